@@ -1,0 +1,1 @@
+"""HTML in, units out. Nothing here knows of Scrapy."""

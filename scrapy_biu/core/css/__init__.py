@@ -1,0 +1,1 @@
+"""As much CSS as decides what is hidden and where lines break."""

@@ -1,0 +1,35 @@
+"""Putting values on every type of item that Scrapy supports."""
+
+import copy
+from collections.abc import Mapping
+from typing import Any
+
+from itemadapter import ItemAdapter
+from scrapy import Item
+
+
+def lacks_field(item: Any, name: str) -> bool:
+    return not isinstance(item, dict) and name not in ItemAdapter(item).field_names()
+
+
+def is_unset(item: Any, name: str) -> bool:
+    value = ItemAdapter(item).get(name)
+    # On a class, an empty value is the field's default.
+    return value is None or (not isinstance(item, Mapping) and value in ([], (), {}, ""))
+
+
+def declaration(item: Any, name: str, type_: str) -> str:
+    """The line that would give the item's class this field."""
+    return (
+        f"{name} = scrapy.Field()" if isinstance(item, Item) else f"{name}: {type_} | None = None"
+    )
+
+
+def with_values(item: Any, values: dict[str, Any], copy_frozen: bool) -> Any:
+    try:
+        ItemAdapter(item).update(values)
+    except (AttributeError, TypeError, ValueError):  # frozen, as each library says it
+        item = copy.copy(item) if copy_frozen else item
+        for name, value in values.items():
+            object.__setattr__(item, name, value)
+    return item
