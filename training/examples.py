@@ -1,0 +1,78 @@
+"""A page as training sees it: the network's inputs, and a target for each line."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scrapy_biu.content.arrays import Array
+from scrapy_biu.content.layout import Layout
+from scrapy_biu.content.metadata import read_metadata
+from scrapy_biu.content.network import Inputs, Pools
+from scrapy_biu.core.repair import parse_html
+from scrapy_biu.core.rules import Rules
+from scrapy_biu.core.verdicts import Verdicts
+from scrapy_biu.core.walk import walk
+from training.alignment import matched_shares
+from training.corpora import Sample, words
+
+_SHORTENED_TO = (0.04, 0.6)  # of the main text
+_FEWEST_WORDS = 30
+
+
+@dataclass
+class Example:
+    sample: Sample
+    layout: Layout
+    words: Array  # in each line
+    target: Array  # the share of them that the reference has
+    reference_words: int
+
+    def __post_init__(self) -> None:
+        self.table = np.ascontiguousarray(Inputs(self.layout).table())
+        self.pools = Pools(self.layout)
+
+    @property
+    def is_sound(self) -> bool:
+        """With half of its reference missing, a page would teach the wrong thing."""
+        return bool(self.target @ self.words > self.reference_words / 2)
+
+
+def read_example(sample: Sample) -> Example | None:
+    """None for a page without lines."""
+    page = parse_html(sample.html)
+    reading = walk(page, Verdicts(page, Rules()), with_paths=False)
+    if not reading.lines:
+        return None
+    lines, reference = [words(line.text) for line in reading.lines], words(sample.reference)
+    return Example(
+        sample,
+        Layout(reading.lines, read_metadata(page, reading)),
+        np.array([len(line) for line in lines]),
+        matched_shares(lines, reference),
+        len(reference),
+    )
+
+
+def shortened(example: Example, random: np.random.Generator) -> Example | None:
+    """An article or thread with its middle cut out, if it is long enough.
+
+    Those of the corpora are nearly all long, which would teach that the most prose always wins.
+    """
+    if example.sample.page_type not in ("article", "forum"):
+        return None
+    main_words = example.words * example.target
+    so_far = np.cumsum(main_words)
+    left = max(_FEWEST_WORDS, so_far[-1] * np.exp(random.uniform(*np.log(_SHORTENED_TO))))
+    before = left * random.uniform(0.3, 0.9)
+    start, end = np.searchsorted(so_far, (before, so_far[-1] - (left - before)))
+    if left > 0.8 * so_far[-1] or end <= start + 1:
+        return None
+    kept = np.r_[: start + 1, end : len(so_far)]
+    layout = Layout([example.layout.lines[number] for number in kept], example.layout.metadata)
+    return Example(
+        example.sample,
+        layout,
+        example.words[kept],
+        example.target[kept],
+        int(main_words[kept].sum()),
+    )

@@ -1,0 +1,104 @@
+"""Fits the network by gradient descent, a few pages at a step."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from scrapy_biu.content.arrays import Array
+from scrapy_biu.content.network import Network, chance
+from training.examples import Example, shortened
+
+_FIRST_WIDTH, _SECOND_WIDTH = 96, 32
+_EPOCHS = 7  # more only learns the references' quirks
+_PAGES_A_STEP = 6
+_LEARNING_RATE = 0.003
+_WARM_UP_STEPS = 30
+_WEIGHT_DECAY = 0.3
+_DROPOUT = 0.3
+_MAX_LINE_WEIGHT = 0.1
+_DOUBT = 0.3  # how far to disbelieve a target that the network is sure is wrong
+_RARE_CORPUS_WEIGHT = 3  # magic-html is small, and has nearly all the pages that are not English
+_PAGE_TYPE_WEIGHT = 0.2
+
+
+def fit_network(examples: list[Example], seed: int = 0) -> Network:
+    examples = [example for example in examples if example.is_sound]
+    random = np.random.default_rng(seed)
+    examples += filter(None, [shortened(example, random) for example in examples])
+    typical = np.concatenate([example.table[::5] for example in examples])
+    mean, scale = typical.mean(0), 1 / (typical.std(0) + 0.05)
+    network = _untrained(len(mean), examples[0].pools.width, random)
+    optimizer = _AdamW([*vars(network).values()])
+    steps = [
+        step
+        for _ in range(_EPOCHS)
+        for step in np.array_split(
+            random.permutation(len(examples)), len(examples) // _PAGES_A_STEP
+        )
+    ]
+    for number, step in enumerate(steps):
+        of_pages = []
+        for example in (examples[index] for index in step):
+            kept = random.random(example.table.shape, np.float32) > _DROPOUT
+            table = (example.table - mean) * (scale / (1 - _DROPOUT)) * kept
+            of_pages.append(_gradients(network, example, table))
+        rate = _LEARNING_RATE * min((number + 1) / _WARM_UP_STEPS, 1 - number / len(steps))
+        optimizer.step([np.sum(parts, 0) for parts in zip(*of_pages, strict=True)], rate)
+    # With the scaling folded into the first layer, the package need not know of it.
+    first = network.first * scale[:, None]
+    return replace(network, first=first, first_bias=network.first_bias - mean @ first)
+
+
+def _untrained(features: int, pooled: int, random: np.random.Generator) -> Network:
+    arrays = []
+    for inputs, outputs in (
+        (features, _FIRST_WIDTH),
+        (_FIRST_WIDTH + pooled, _SECOND_WIDTH),
+        (_SECOND_WIDTH, 2),
+    ):
+        arrays += [random.normal(0, 0.7 / inputs**0.5, (inputs, outputs)), np.zeros(outputs)]
+    return Network(*(array.astype(np.float32) for array in arrays))
+
+
+def _gradients(network: Network, example: Example, table: Array) -> list[Array]:
+    """Of the page's loss, in the order of the network's fields."""
+    pools = example.pools
+    first = network.first_layer(table)
+    with_means = pools.with_means(first)
+    second = network.second_layer(with_means)
+    at_output = _errors(example, network.output_layer(second))
+    at_second = at_output @ network.output.T * (second > 0)
+    at_first, at_means = np.hsplit(at_second @ network.second.T, [first.shape[1]])
+    at_first[:, : pools.width] += pools.total(at_means) * pools.shares
+    at_first *= first > 0
+    layers = ((table, at_first), (with_means, at_second), (second, at_output))
+    return [part for inputs, error in layers for part in (inputs.T @ error, error.sum(0))]
+
+
+def _errors(example: Example, log_odds: Array) -> Array:
+    """The slope of a cross-entropy loss in which a line weighs as it does in the page's F1."""
+    main, article = chance(log_odds).T
+    weight = 2 * example.words / (example.reference_words + main @ example.words + 50)
+    # Many references stop short of the text's end, so the worst misses count for less.
+    page_f1 = weight @ (main * example.target)
+    weight = np.minimum(weight, _MAX_LINE_WEIGHT) * (page_f1 + 0.1)
+    if example.sample.corpus != "WCXB":
+        weight *= _RARE_CORPUS_WEIGHT
+    miss = main - example.target
+    type_miss = article - (example.sample.page_type == "article")
+    errors = (
+        weight * miss * (1.02 - abs(miss)) ** _DOUBT,
+        weight * main * type_miss * _PAGE_TYPE_WEIGHT,
+    )
+    return np.stack(errors, axis=1).astype(np.float32)
+
+
+class _AdamW:
+    def __init__(self, arrays: list[Array]) -> None:
+        self._state = [(array, np.zeros_like(array), np.zeros_like(array)) for array in arrays]
+
+    def step(self, gradients: list[Array], rate: float) -> None:
+        for (array, mean, square), gradient in zip(self._state, gradients, strict=True):
+            mean += 0.1 * (gradient - mean)
+            square += 0.01 * (gradient**2 - square)
+            array -= rate * (mean / (np.sqrt(square) + 1e-6) + _WEIGHT_DECAY * array)
