@@ -1,0 +1,80 @@
+"""Time and memory of every output on large and hostile pages, and how they grow with the page."""
+
+import multiprocessing
+import resource
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+
+from scrapy_biu import ParseError, Rules, parse
+from scrapy_biu.core.repair import normalize
+
+URL = "https://example.com/"
+# Each is made at a scale of 1 and of 10.
+PAGES: dict[str, Callable[[int], str]] = {
+    "sections": lambda n: (
+        "<h2 id=a>Tea</h2><p>Some <a href=b>words</a> here.<ul><li>x</ul>" * 4000 * n
+    ),
+    "table rows": lambda n: "<table><tr><th>A<th>B" + "<tr><td>a<td>b" * 5000 * n,
+    "wide table": lambda n: "<table><tr>" + "<th>A" * 2000 * n + "<tr><td>a" * 2000 * n,
+    "spans": lambda n: "<table>" + "<tr><td rowspan=0 colspan=999>x" * 150 * n,
+    "line breaks": lambda n: "line<br>" * 20_000 * n,
+    "links in one line": lambda n: "<a href=/x>word</a> " * 10_000 * n,
+    "one long line": lambda n: "word 茶。" * 200_000 * n,
+    "one code block": lambda n: "<pre>" + "  `code`\n" * 100_000 * n,
+    "unclosed blocks": lambda n: "<div>x" * 10_000 * n,
+    "deep and wide": lambda n: "<blockquote>" * 500 + "<p>x" * 2000 * n,
+    "nested tables": lambda n: "<table><tr><td>x" * 3000 * n,
+    "hidden blocks": lambda n: ("<div hidden>" * 50 + "x" * 300 + "</div>" * 50) * 200 * n,
+    "reopened tags": lambda n: "".join(f"<p><u id={k}>x" for k in range(300 * n)),
+    "attributes": lambda n: "<p " + " ".join(f"a{k}" for k in range(10_000 * n)) + ">x",
+    "long heading": lambda n: "<h1>" + "word " * 20_000 * n + "</h1>" + "<p>x" * 5000 * n,
+    "long URL": lambda n: f"<a href=/{'a' * 100_000 * n}>" + "<p>x</p>" * 5000 * n,
+    "many rules": lambda n: (
+        f"<style>{'p *{display:block}' * 2000 * n}</style>" + "<p><b>x</b>" * 2000 * n
+    ),
+}
+JOBS: dict[str, Callable[[str], object]] = {
+    "units": lambda html: parse(html, URL).units,
+    "xhtml": lambda html: parse(html, URL).xhtml(),
+    "tree": lambda html: parse(html, URL).tree(),
+    "markdown": lambda html: parse(html, URL).markdown(),
+    "chunks": lambda html: parse(html, URL).chunks(),
+    "sheets": lambda html: parse(html, URL, Rules(stylesheets=True)).units,
+    "main": lambda html: parse(html, URL, main_content=True).units,
+    "middleware": lambda html: normalize(html, URL),
+}
+
+
+def cost(page: str, scale: int, job: str) -> tuple[float, float, bool]:
+    """CPU seconds, MB of added peak memory, and whether the page was refused."""
+    JOBS[job]("<p>Load whatever is loaded on first use.")
+    html = PAGES[page](scale)
+    start, peak = time.process_time(), _peak()
+    refused = False
+    try:
+        JOBS[job](html)
+    except ParseError:
+        refused = True
+    return time.process_time() - start, _peak() - peak, refused
+
+
+def _peak() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
+
+
+def main() -> None:
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["scrapy_biu.page"])
+    print(f"{'':30} {'seconds':>8} {'MB':>6}   growth in time and memory")
+    with ProcessPoolExecutor(1, context, max_tasks_per_child=1) as pool:
+        for page in PAGES:
+            for job in JOBS:
+                small, large = (pool.submit(cost, page, scale, job).result() for scale in (1, 10))
+                growth = f"{large[0] / small[0]:5.1f} {large[1] / max(small[1], 1):5.1f}"
+                outcome = "refused" if large[2] else growth
+                print(f"{page:18} {job:11} {large[0]:8.2f} {large[1]:6.0f}   {outcome}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
