@@ -1,0 +1,74 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from scrapy_biu import parse
+from tests.crawling import texts
+
+URL = "https://example.com/doc"
+
+
+def chunks(html, limit):
+    return texts(parse(html).chunks(limit))
+
+
+def test_chunks_follow_the_sections():
+    html = """<title>T</title><h1 id=a>A</h1><h2 id='步骤 1'>B</h2>b<ol><li>c<ul><li>d</ol>
+        <h2 id=e>E</h2><h2>F</h2>f"""
+    assert parse(html, f"{URL}#old").chunks() == [
+        {"text": "T\nA\nB\nb\n1. c\n  - d", "headings": ["A", "B"], "url": f"{URL}#步骤%201"},
+        {"text": "E", "headings": ["A", "E"], "url": f"{URL}#e"},
+        {"text": "F\nf", "headings": ["A", "F"], "url": URL},
+    ]
+
+
+def test_a_section_goes_on_after_an_aside():
+    found = parse("<h1>A</h1>a<aside><h2>B</h2>b</aside>c").chunks()
+    assert [(chunk["text"], chunk["headings"]) for chunk in found][1:] == [
+        ("B\nb", ["A", "B"]),
+        ("c", ["A"]),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("html", "limit", "expected"),
+    [
+        ("<p>One. Two.<p>Three. Four.<p>5", 14, ["One. Two.", "Three. Four.\n5"]),
+        ("<ol><li>One. Two.", 9, ["One. Two."]),
+        ("<p>One two. Three four. Five.", 20, ["One two. Three four.", "Five."]),
+        ("<p>Add it. Use e.g. milk in it.", 21, ["Add it.", "Use e.g. milk in it."]),
+        (
+            "<p>先温杯。他说：“再放茶叶！”最后注水。",
+            12,
+            ["先温杯。", "他说：“再放茶叶！”", "最后注水。"],
+        ),
+        ("<p>pi is 3.14159 or so", 10, ["pi is", "3.14159 or", "so"]),
+        ("<p>abcdefg", 3, ["abc", "def", "g"]),
+        ("<h2>H</h2><p>One two. Three four.", 12, ["H\nOne two.", "Three four."]),
+        ("<pre>if a. b:\n    c d\n    e</pre>", 14, ["if a. b:", "    c d\n    e"]),
+    ],
+)
+def test_only_a_unit_that_is_too_long_is_split(html, limit, expected):
+    assert chunks(html, limit) == expected
+
+
+def test_a_split_table_repeats_its_header():
+    html = "<table><tr><th>A<th>B" + "".join(f"<tr><td>a{n}<td>b{n}" for n in range(3))
+    assert chunks(html, 21) == ["A | B\na0 | b0\na1 | b1", "A | B\na2 | b2"]
+
+
+def test_a_row_that_is_too_long_is_split_under_the_header():
+    html = "<table><tr><th>A<th>B<tr><td>One two.<td>Three four.<tr><td>c<td>d"
+    assert chunks(html, 18) == ["A | B\nOne two.", "A | B\nThree four.", "A | B\nc | d"]
+
+
+@given(st.lists(st.text("ab .。,\n", min_size=1), max_size=5), st.integers(1, 20))
+def test_prose_and_code_keep_their_order(paragraphs, limit):
+    found = chunks("".join(f"<p>{text}</p><pre>{text}</pre>" for text in paragraphs), limit)
+    assert "".join("".join(found).split()) == "".join("".join(p * 2 for p in paragraphs).split())
+
+
+@pytest.mark.parametrize("limit", [0, -1, "5", None])
+def test_a_bad_limit_is_refused(limit):
+    with pytest.raises(ValueError, match="max_chars"):
+        chunks("x", limit)

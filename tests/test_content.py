@@ -1,0 +1,230 @@
+import os
+from collections import defaultdict
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+import pytest
+from parsel import Selector
+
+import scrapy_biu
+from scrapy_biu.content import network
+from scrapy_biu.content.choice import choose
+from scrapy_biu.content.hints import hint_mask, name_hints
+from scrapy_biu.content.layout import Layout
+from scrapy_biu.content.metadata import read_metadata
+from scrapy_biu.core.repair import parse_html
+from scrapy_biu.core.verdicts import Verdicts
+from scrapy_biu.core.walk import walk
+from training import corpora, fitting
+from training.alignment import matched_shares
+from training.examples import read_example
+
+# In these pages the lines inside data-expect="main" must be main, those inside "any" may be,
+# and no others are.
+PAGES = {path.stem: path for path in sorted(Path(__file__).with_name("content").glob("*.html"))}
+YES, NO = 5, -5
+
+
+def labelled(source, **rules):
+    return scrapy_biu.parse(source, rules=scrapy_biu.Rules(**rules), main_content=True).units
+
+
+def layout_of(html, **options):
+    page = parse_html(html, **options)
+    reading = walk(page, Verdicts(page, scrapy_biu.Rules()))
+    return Layout(reading.lines, read_metadata(page, reading))
+
+
+def chosen(html, log_odds, article=NO):
+    layout = layout_of(html)
+    labels = choose(layout, np.array([[odds, article] for odds in log_odds], float))
+    return [line.text for line, label in zip(layout.lines, labels, strict=True) if label]
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_the_content_stays_and_the_rest_goes(name):
+    html = PAGES[name].read_text("utf-8")
+    tree = parse_html(html)
+    wrong = []
+    for unit in labelled(html):
+        expected = tree.xpath(
+            f"string({unit['xpath']}/ancestor-or-self::*[@data-expect][1]/@data-expect)"
+        )
+        if expected != "any" and unit["main"] is not (expected == "main"):
+            wrong.append((unit["text"], unit["main"]))
+    assert wrong == []
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_labels_depend_on_the_page_alone(name):
+    html = PAGES[name].read_text("utf-8")
+    first = labelled(html)
+    for other in PAGES.values():
+        labelled(other.read_text("utf-8"))
+    again = scrapy_biu.parse(html, url="https://example.com/forum/1", main_content=True).units
+    assert [unit["main"] for unit in again] == [unit["main"] for unit in first]
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_labels_do_not_depend_on_how_the_tree_was_built(name):
+    html = PAGES[name].read_text("utf-8")
+    whole = labelled(html, drop=["no-such-tag"])
+    assert [unit["main"] for unit in labelled(html)] == [unit["main"] for unit in whole]
+
+
+def test_the_lean_tree_gives_the_features_of_the_whole_one():
+    html = """<meta name=Description content="The ferry\nleaves at noon"><meta property=og:type
+    content=article><div id=comment class=side><p>One<p>Two</div>
+    <div id=comment><p>The ferry leaves at noon<p>Four</div>"""
+    whole, lean = layout_of(html), layout_of(html, lean=True, labelled=True)
+    assert lean.metadata == ("", "The ferry leaves at noon", "article", False)
+    assert (network.Inputs(lean).table() == network.Inputs(whole).table()).all()
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "x",
+        "<title>Only a title</title>",
+        "<nav><a href=/>Home</a></nav><footer>© 2025</footer>",
+        "<p>😀<p>\U0002000b<p>สวัสดีครับ",
+        "<div>" * 400 + "deep<p>down",
+        f"<div class='{'nav ' * 100_000}'>one<br>two</div>",
+    ],
+    ids=["word", "title", "boilerplate", "scripts", "deep", "long class"],
+)
+def test_a_page_with_text_has_a_main_unit(html):
+    labels = [unit["main"] for unit in labelled(html)]
+    assert True in labels
+    assert {type(label) for label in labels} == {bool}
+
+
+def test_a_page_without_text_has_no_units():
+    assert labelled("<img src=a.png>") == []
+
+
+def test_part_of_a_page_is_labelled_on_its_own():
+    html = "<nav><a href=/>Home</a></nav><div id=a><p>The ferry leaves at noon.</p></div>"
+    for units in labelled(html, root="#a"), labelled(Selector(text=html).css("#a")[0]):
+        assert [(u["text"], u["main"]) for u in units] == [("The ferry leaves at noon.", True)]
+
+
+def test_batches_do_not_change_the_scores(monkeypatch):
+    layout = layout_of(PAGES["news"].read_text("utf-8"))
+    trained = network.Network.load(network.WEIGHTS)
+    at_once = trained.log_odds(layout)
+    monkeypatch.setattr(network, "_BATCH", 7)
+    np.testing.assert_allclose(trained.log_odds(layout), at_once, atol=1e-4)
+
+
+def test_the_weights_are_small():
+    assert network.WEIGHTS.stat().st_size < 500_000
+
+
+@pytest.mark.parametrize(
+    ("name", "hints"),
+    [
+        ("siteFooter", "footer"),
+        ("related-posts", "related post"),
+        ("comments_area", "comment"),
+        ("pinglun", "comment"),
+        ("modal-content", "popup"),
+        ("shadow", ""),
+        ("http.cookies.Morsel", ""),
+        ("tag-social-media", ""),
+    ],
+)
+def test_hints_in_a_class_name(name, hints):
+    assert name_hints(name) == hint_mask(hints)
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<ul><li>aa<li>bb<li>cc<li>dd</ul>",
+        "<ul><li>aa<ol><li>bb</ol><li>cc<li>dd</ul>",
+        "<table><tr><td>aa<td>bb<tr><td>cc<td>dd</table>",
+        "<table><caption>aa</caption><tr><td>bb<td>cc<td>dd</table>",
+        "<dl><dt>aa<dd>bb<dt>cc<dd>dd</dl>",
+    ],
+)
+def test_a_list_or_table_is_kept_or_left_whole(html):
+    html = f"<p>intro</p>{html}"
+    assert chosen(html, [YES, YES, NO, YES, YES]) == ["intro", "aa", "bb", "cc", "dd"]
+    assert chosen(html, [YES, NO, YES, NO, NO]) == ["intro"]
+
+
+@pytest.mark.parametrize(
+    ("sections", "is_hint"), [(["Cookies"], True), (["Cookies", "Tea", "Jam"], False)]
+)
+def test_ids_that_a_generator_made_from_headings_are_no_hints(sections, is_hint):
+    html = "".join(f"<div id={name.lower()}><h2>1. {name}</h2>text</div>" for name in sections)
+    assert (layout_of(f"<p>Top</p>{html}").boxes.hints & hint_mask("consent")).any() == is_hint
+
+
+def test_a_gap_in_a_list_of_long_items_is_filled():
+    html = "<p>intro<ol><li><p>first step<p>second step<p>x<p>third step<li>the last step</ol>"
+    assert "x" in chosen(html, [YES, YES, YES, NO, YES, YES])
+
+
+def test_a_gap_in_a_manual_is_filled_unless_it_is_marked():
+    html = f"<div><p>{'word ' * 40}<p>f(x)<nav>Up</nav><p>{'more ' * 40}</div><p>Menu"
+    log_odds = [YES, NO, NO, YES, NO]
+    assert [line for line in chosen(html, log_odds) if len(line) < 5] == ["f(x)"]
+    assert "f(x)" not in chosen(html, log_odds, article=YES)
+
+
+def test_a_table_that_lays_out_the_page_is_not_one_whole():
+    html = "<table><tr><td>Home<br>News<td>one<br>two<br>three<br>four</table>"
+    assert chosen(html, [NO, NO, YES, YES, YES, YES]) == ["one", "two", "three", "four"]
+
+
+def test_code_goes_with_the_text_beside_it():
+    html = "<p>Run:</p><pre>a</pre><pre>b</pre><p>Menu</p><pre>c</pre>"
+    assert chosen(html, [YES, NO, NO, NO, NO]) == ["Run:", "a", "b"]
+
+
+def test_a_heading_goes_with_the_text_under_it():
+    html = "<h1>Top</h1><p>one</p><h2>Part</h2><h3>Step</h3><p>two</p><h2>Related</h2><p>other</p>"
+    log_odds = [NO, YES, NO, NO, YES, NO, NO]
+    assert chosen(html, log_odds, article=YES) == ["one", "Part", "Step", "two"]
+    assert chosen(html, log_odds, article=NO) == ["Top", "one", "Part", "Step", "two"]
+
+
+def test_alignment_takes_a_repeated_line_only_among_its_neighbours():
+    lines = ["Tides", "Home", "Log in", "潮水一天涨两次", "Tides", "They follow the moon", "Share"]
+    reference = corpora.words("潮水一天涨两次\nTides\nThey follow the moon")
+    shares = matched_shares([corpora.words(line) for line in lines], reference)
+    assert shares.tolist() == [0, 0, 0, 1, 1, 1, 0]
+
+
+def test_training_follows_the_true_gradient(monkeypatch):
+    example = read_example(corpora.Sample("WCXB", "article", "", "", PAGES["news"]))
+    trained = network.Network.load(network.WEIGHTS)
+    # With these errors the loss is the sum of all log odds.
+    monkeypatch.setattr(fitting, "_errors", lambda _, log_odds: np.ones_like(log_odds))
+    gradients = fitting._gradients(trained, example, example.table)
+    for array, gradient in zip(vars(trained).values(), gradients, strict=True):
+        step = 1e-4 * gradient / np.linalg.norm(gradient)
+        array += step
+        above = trained.log_odds(example.layout).sum(dtype=float)
+        array -= 2 * step
+        below = trained.log_odds(example.layout).sum(dtype=float)
+        array += step
+        assert (above - below) / 2e-4 == pytest.approx(np.linalg.norm(gradient), rel=0.03)
+
+
+def test_quality_floor_on_the_corpora():
+    """The weights have seen these pages: this catches drift, and measures nothing."""
+    if not (folder := os.environ.get("BIU_CORPORA")):
+        pytest.skip("BIU_CORPORA does not name a folder with WCXB and magic-html")
+    samples = corpora.samples(Path(folder))
+    wcxb = [sample for sample in samples if sample.corpus == "WCXB"]
+    scores = defaultdict(list)
+    for sample in wcxb[::5] + samples[len(wcxb) :]:
+        text = "\n".join(unit["text"] for unit in labelled(sample.html) if unit["main"])
+        scores[sample.corpus].append(corpora.word_scores(text, sample.reference)[2])
+    floors = {"WCXB": 0.87, "magic-html Chinese": 0.93, "magic-html other": 0.89}
+    means = {corpus: fmean(values) for corpus, values in scores.items()}
+    assert all(means[corpus] >= floor for corpus, floor in floors.items()), means

@@ -1,0 +1,149 @@
+import csv
+import gzip
+import json
+
+import pytest
+from lxml import etree
+
+from tests.crawling import ADDON, EXAMPLE, PageSpider, Reply, crawl, run_scrapy, texts
+
+PAGE = "<h1 id=t>绿茶</h1><p>=1+1</p><pre>a\n b</pre><ul><li>x\x01 <a href=/y>y</a></ul>"
+TEXTS = ["绿茶", "=1+1", "a\n b", "x y"]
+ARTICLE = (EXAMPLE / "demo_site" / "green-tea.html").read_text("utf-8")
+
+
+class ShopSpider(PageSpider):
+    def parse(self, response):
+        yield {"shop": "@home", "text": "own"}
+
+
+@pytest.fixture
+def export(site, tmp_path):
+    site["/"] = PAGE
+    site["/no-page"] = Reply("{}", "application/json")
+    site["/no-text"] = "<br>"
+
+    def run(format_, settings=(), spider=ShopSpider, **options):
+        feed = tmp_path / "feed"
+        feeds = {"FEEDS": {str(feed): {"format": format_, "overwrite": True, **options}}}
+        assert crawl(site.urls, {**ADDON, **feeds, **dict(settings)}, spider).problems == []
+        return feed.read_bytes()
+
+    return run
+
+
+def rows(feed):
+    return [json.loads(line) for line in feed.splitlines()]
+
+
+def test_the_standard_feeds_carry_the_nested_list(export):
+    for items in (json.loads(export("json")), rows(export("jsonl"))):
+        assert [texts(item["bius"]) for item in items if item["bius"]] == [TEXTS]
+    assert etree.fromstring(export("xml")).xpath("item/bius/value/text/text()") == TEXTS
+
+
+def test_jsonl(export):
+    feed = export(
+        "biu-jsonl", {"BIU_FIELD": "lines", "BIU_UNIT_FIELDS": "text", "BIU_TREE_FIELD": "t"}
+    )
+    assert "绿茶".encode() in feed
+    assert rows(feed) == [
+        {"shop": "@home", "item_text": "own", "position": position, "text": text}
+        for position, text in enumerate(TEXTS)
+    ]
+
+
+def test_fields_choose_and_rename_columns(export):
+    assert rows(export("biu-jsonl", fields={"text": "T", "shop": "S"}))[0] == {
+        "T": "绿茶",
+        "S": "@home",
+    }
+    assert list(rows(export("biu-jsonl", fields=["shop", "bius"]))[0])[:3] == [
+        "shop",
+        "position",
+        "text",
+    ]
+
+
+def test_csv_opens_rightly_in_a_spreadsheet(export, site):
+    feed = export("biu-csv")
+    assert feed.startswith(b"\xef\xbb\xbfshop,")
+    table = list(csv.DictReader(feed.decode("utf-8-sig").splitlines(keepends=True)))
+    assert texts(table) == ["绿茶", "'=1+1", "a\n b", "x y"]
+    last = table[-1]
+    assert (last["shop"], last["marker"], last["headings"], last["cell"]) == (
+        "'@home",
+        "-",
+        '["绿茶"]',
+        "",
+    )
+    assert json.loads(last["links"]) == [{"url": site.url("/y"), "start": 2, "end": 3}]
+
+
+def test_text(export):
+    assert export("biu-text").decode() == "绿茶\n=1+1\na\\n b\nx y\n"
+
+
+def test_markdown(export, site):
+    assert export("biu-markdown").decode() == (
+        f"Source: [{site.url()}]({site.url()})\n\n"
+        f"# 绿茶\n\n\\=1+1\n\n```\na\n b\n```\n\n- x [y]({site.url('/y')})\n\n---\n\n"
+    )
+
+
+def test_chunks(export, site):
+    found = rows(export("biu-chunks", item_export_kwargs={"max_chars": 10}))
+    shared = {"shop": "@home", "item_text": "own", "headings": ["绿茶"], "url": site.url("/#t")}
+    assert found == [
+        {**shared, "position": 0, "text": "绿茶\n=1+1"},
+        {**shared, "position": 1, "text": "a\n b\n- x y"},
+    ]
+
+
+def test_post_processing(export):
+    feed = export("biu-csv", postprocessing=["scrapy.extensions.postprocessing.GzipPlugin"])
+    assert gzip.decompress(feed).startswith(b"\xef\xbb\xbfshop,")
+
+
+@pytest.mark.parametrize(
+    ("format_", "options", "has_footer"),
+    [
+        ("biu-text", {}, True),
+        ("biu-text", {"main_only": True}, False),
+        ("biu-jsonl", {"main_only": True}, False),
+        ("biu-markdown", {}, False),
+        ("biu-chunks", {}, False),
+        ("biu-chunks", {"main_only": False}, True),
+    ],
+)
+def test_main_only(export, site, format_, options, has_footer):
+    site["/"] = ARTICLE
+    feed = export(format_, {"BIU_MAIN_CONTENT": True}, item_export_kwargs=options)
+    assert b"closed tin" in feed
+    assert (b"made-up site" in feed) is has_footer
+
+
+@pytest.mark.parametrize(
+    ("format_", "options", "setting", "message"),
+    [
+        (
+            "biu-chunks",
+            {},
+            "BIU_UNIT_FIELDS=text,kind,level,marker,cell,main",
+            "headings, anchor in",
+        ),
+        ("biu-text", {"main_only": True}, "BIU_UNIT_FIELDS=text", "needs main in BIU_UNIT_FIELDS"),
+        ("biu-csv", {"main_only": True}, "BIU_MAIN_CONTENT=0", "needs BIU_MAIN_CONTENT"),
+        ("biu-chunks", {"max_chars": 0}, "BIU_ENABLED=1", "max_chars must be"),
+        ("biu-chunks", {"size": 9}, "BIU_ENABLED=1", "Unexpected options: size"),
+    ],
+)
+def test_a_feed_that_cannot_work_stops_the_crawl(
+    site, tmp_path, format_, options, setting, message
+):
+    feeds = json.dumps({str(tmp_path / "feed"): {"format": format_, "item_export_kwargs": options}})
+    run = run_scrapy(
+        "crawl", "site", f"-aurl={site.url()}", f"-sFEEDS={feeds}", f"-s{setting}", cwd=EXAMPLE
+    )
+    assert message in run.stderr
+    assert site.requests == []

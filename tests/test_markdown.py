@@ -1,0 +1,122 @@
+from html import escape
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+from parsel import Selector
+
+from scrapy_biu import parse
+from scrapy_biu.formats.markdown import markdown as markdown_of
+
+RENDERER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+
+
+def markdown(html):
+    return parse(html, "https://example.com/").markdown()
+
+
+def rendered(html):
+    return Selector(RENDERER.render(markdown(html)))
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ("<title>T</title><h2>A<br>a</h2>b", "# T\n\n## A a\n\nb\n"),
+        ("<title>A - Site</title><h1>A</h1>", "# A\n"),
+        ("<ol start=9><li>a<li>b<ul><li>c</ul></ol>", "9. a\n10. b\n    - c\n"),
+        ("<ul><li>a</li><ul><li>b</ul><li>c</ul>", "- a\n  - b\n- c\n"),
+        ("<ul><li>a<ol start=2><li>b</ol><p>c</ul>", "- a\n\n  2. b\n\n  c\n"),
+        ("<ol><li>a<pre>b\n\n c</pre><li>d", "1. a\n\n   ```\n   b\n\n    c\n   ```\n\n2. d\n"),
+        ("<blockquote>a<blockquote>b</blockquote><ul><li>c", "> a\n>\n> > b\n>\n> - c\n"),
+        ("<pre>```\na</pre>", "````\n```\na\n````\n"),
+        ("See <a href='/a (b)'>it</a>", "See [it](https://example.com/a%20\\(b\\))\n"),
+        ("<a href='data:text/html,x'>it</a>", "it\n"),
+        ("snake_case, R&amp;D, 1 &lt; 2!", "snake_case, R&D, 1 < 2!\n"),
+    ],
+)
+def test_blocks(html, expected):
+    assert markdown(html) == expected
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        (
+            "<tr><th>A<th>B<tr><td><td>b<br>|",
+            "| A | B |\n| --- | --- |\n|  | b \\| |\n",
+        ),
+        (
+            "<tr><td>a<td>b<tr><td>c<td>d",
+            "|  |  |\n| --- | --- |\n| a | b |\n| c | d |\n",
+        ),
+        (
+            "<tr><th colspan=2>T<tr><th>A<th>B<tr><td>a<td>b",
+            "T\n\n| A | B |\n| --- | --- |\n| a | b |\n",
+        ),
+        (
+            "<tr><th colspan=2>Q<th>R<tr><th>A<th>B<th>C<tr><td>a<td>b<td>c",
+            "| Q / A | Q / B | R / C |\n| --- | --- | --- |\n| a | b | c |\n",
+        ),
+    ],
+)
+def test_data_tables(html, expected):
+    assert markdown(f"<table>{html}") == expected
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ("<tr><td>a<tr><td>b", "a\n\nb\n"),
+        ("<tr><th>Note<tr><td>a", "Note\n\na\n"),
+        ("<tr><td>a<td>b", "a\n\nb\n"),
+        ("<tr><td>a<td><h1>b</h1><tr><td>c<td>d", "a\n\n# b\n\nc\n\nd\n"),
+        ("<tr><th>A<th>B<tr><td><pre>a\nb</pre>", "A\n\nB\n\n```\na\nb\n```\n"),
+        ("<tr><td>a<td><table><td>b</table><tr><td>c<td>d", "a\n\nb\n\nc\n\nd\n"),
+    ],
+)
+def test_layout_tables_become_paragraphs(html, expected):
+    assert markdown(f"<table>{html}") == expected
+
+
+def test_deep_lists_keep_their_text():
+    assert rendered("<ul><li>a" * 40).xpath("string()").get().count("a") == 40
+
+
+LOOKALIKES = [
+    *"\\`*_~[]()<>!#+-=|:&;. a茶1",
+    *("1. ", "2) ", "---", "```", "<b>", "<!--", "&amp;", "&#35;", "[a]: b", "<a@b.c>", "![a](b)"),
+]
+lookalikes = st.lists(st.sampled_from(LOOKALIKES), min_size=1, max_size=6).map("".join)
+
+
+@given(lookalikes, lookalikes)
+@pytest.mark.parametrize(
+    ("around", "path"),
+    [
+        ("<p>{}", "/html/body/p"),
+        ("<h2>{}", "/html/body/h2"),
+        ("<ul><li>{}", "/html/body/ul/li"),
+        ("<table><tr><th>A<th>B<tr><td>a<td>{}", "//td[2]"),
+    ],
+)
+def test_text_that_looks_like_markup_stays_text(around, path, text, linked):
+    html = around.format(f"{escape(text)}<a href=/x>{escape(linked)}x</a>{escape(text)}")
+    (element,) = rendered(html).xpath(path)
+    assert element.xpath("string()").get() == parse(html).units[-1]["text"]
+    assert [child.root.tag for child in element.xpath(".//*")] == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("above", "start"),
+    [
+        ("<h1>Tides<br>today</h1><p>By the harbour", "# Tides today"),
+        ("<title>Tides - News</title><h1>Tides</h1><h4>Share</h4>", "# Tides"),
+        ("<title>Tides - News</title><h1>News</h1><h2>Tides</h2>", "Body"),
+        ("<h1><a href=/>News</a></h1>", "Body"),
+    ],
+)
+def test_main_text_gets_its_headline_and_not_the_sites_name(above, start):
+    units = [{**unit, "main": unit["text"] == "Body"} for unit in parse(f"{above}<p>Body").units]
+    assert markdown_of(units).splitlines()[0] == start
