@@ -42,6 +42,7 @@ class _UnitExporter(BaseItemExporter):
             ) from None
         self._file = file
         self._config = config
+        self._has_field: set[bool] = set()  # of the items so far
         self._encoder = codecs.getincrementalencoder(self.encoding or "utf-8")("backslashreplace")
         if main_only not in (None, True, False):
             raise ValueError(f"main_only must be True or False, not {main_only!r}")
@@ -60,9 +61,18 @@ class _UnitExporter(BaseItemExporter):
 
     def export_item(self, item: Any) -> None:
         adapter = ItemAdapter(item)
+        self._has_field.add(self._config.field in adapter)
         units = adapter.get(self._config.field)
         if isinstance(units, list) and units and isinstance(units[0], dict):
             self._write("".join(self._texts(adapter, units)))
+
+    def finish_exporting(self) -> None:
+        if self._has_field == {False}:
+            logger.warning(
+                "The %s feed is empty: no item had the field %r. Is scrapy_biu.Addon in ADDONS?",
+                self.format,
+                self._config.field,
+            )
 
     def _texts(self, item: ItemAdapter, units: list[Unit]) -> Iterator[str]:
         raise NotImplementedError

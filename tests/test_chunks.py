@@ -22,6 +22,18 @@ def test_chunks_follow_the_sections():
     ]
 
 
+@pytest.mark.parametrize("heading", ["Report<br>2024", "<div>Report</div><div>2024</div>"])
+@pytest.mark.parametrize("body", ["", "Text"])
+def test_the_lines_of_a_heading_stay_together(heading, body):
+    assert parse(f"<h1>{heading}</h1>{body}").chunks() == [
+        {"text": f"Report\n2024\n{body}".strip(), "headings": ["Report 2024"], "url": None}
+    ]
+
+
+def test_a_step_that_begins_with_code_keeps_its_number():
+    assert chunks("<ol><li><pre> x</pre><li>y</ol><ul><li><pre>z", 50) == ["1.\n x\n2. y\nz"]
+
+
 def test_a_section_goes_on_after_an_aside():
     found = parse("<h1>A</h1>a<aside><h2>B</h2>b</aside>c").chunks()
     assert [(chunk["text"], chunk["headings"]) for chunk in found][1:] == [

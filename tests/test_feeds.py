@@ -5,6 +5,7 @@ import json
 import pytest
 from lxml import etree
 
+from scrapy_biu.exporters import FEED_EXPORTERS
 from tests.crawling import ADDON, EXAMPLE, PageSpider, Reply, crawl, run_scrapy, texts
 
 PAGE = "<h1 id=t>绿茶</h1><p>=1+1</p><pre>a\n b</pre><ul><li>x\x01 <a href=/y>y</a></ul>"
@@ -100,6 +101,14 @@ def test_chunks(export, site):
     ]
 
 
+def test_a_feed_warns_when_the_add_on_is_missing(site, tmp_path):
+    site["/"] = PAGE
+    feeds = {str(tmp_path / "feed"): {"format": "biu-chunks"}}
+    run = crawl(site.urls, {"FEED_EXPORTERS": FEED_EXPORTERS, "FEEDS": feeds}, ShopSpider)
+    (problem,) = run.problems
+    assert "biu-chunks feed is empty: no item had the field 'bius'" in problem
+
+
 def test_post_processing(export):
     feed = export("biu-csv", postprocessing=["scrapy.extensions.postprocessing.GzipPlugin"])
     assert gzip.decompress(feed).startswith(b"\xef\xbb\xbfshop,")
@@ -129,7 +138,7 @@ def test_main_only(export, site, format_, options, has_footer):
         (
             "biu-chunks",
             {},
-            "BIU_UNIT_FIELDS=text,kind,level,marker,cell,main",
+            "BIU_UNIT_FIELDS=text,kind,xpath,level,marker,cell,main",
             "headings, anchor in",
         ),
         ("biu-text", {"main_only": True}, "BIU_UNIT_FIELDS=text", "needs main in BIU_UNIT_FIELDS"),

@@ -24,6 +24,7 @@ def rendered(html):
     ("html", "expected"),
     [
         ("<title>T</title><h2>A<br>a</h2>b", "# T\n\n## A a\n\nb\n"),
+        ("<h2><div>A</div><div>a</div></h2><h2>B</h2>", "## A a\n\n## B\n"),
         ("<title>A - Site</title><h1>A</h1>", "# A\n"),
         ("<ol start=9><li>a<li>b<ul><li>c</ul></ol>", "9. a\n10. b\n    - c\n"),
         ("<ul><li>a</li><ul><li>b</ul><li>c</ul>", "- a\n  - b\n- c\n"),
@@ -78,6 +79,21 @@ def test_data_tables(html, expected):
 )
 def test_layout_tables_become_paragraphs(html, expected):
     assert markdown(f"<table>{html}") == expected
+
+
+def test_numbered_lists_that_touch_keep_their_numbers():
+    page = rendered("<ol><li>a<li>b</ol><ol><li>c<li>d</ol><ol start=3><li>e</ol><ol><li>f</ol>")
+    assert ["".join(ol.xpath("string()").get().split()) for ol in page.css("ol")] == [
+        "ab",
+        "cde",
+        "f",
+    ]
+
+
+def test_a_step_that_begins_with_a_table_keeps_its_number():
+    page = rendered("<ol><li>a<li><table><tr><th>A<th>B<tr><td>1<td>2</table><li>c</ol>")
+    assert page.xpath("//ol/li[2]/table//td/text()").getall() == ["1", "2"]
+    assert len(page.css("ol, ul")) == 1
 
 
 def test_deep_lists_keep_their_text():

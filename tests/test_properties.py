@@ -92,6 +92,7 @@ def test_the_leaves_of_the_tree_are_the_units(html, rules):
 @example("<pre><div>tea</div>\x01<div>tea", "", False)
 @example("<body><template><p id=a></template><p id=a>tea<h1 id=a>tea", "", False)
 @example("<math><title><script>go()</script></title>", "", False)
+@example("<div id=one></div>\x01<h1>tea", "", False)
 @example("<a href=/a><pre><div> <img src=x>tea</div></pre></a>", "", False)
 def test_a_lean_tree_gives_what_the_whole_tree_gives(html, sheet, stylesheets):
     html = html.replace("<body>", f"{sheet}<body>", 1)

@@ -68,12 +68,12 @@ def _holders(heading: Element, opens_section: bool) -> Iterator[Element]:
         while previous is not None:
             blank = []
             for node in _subtree(previous):
-                if (node.tail or "").strip() or (_is_shown(node) and (node.text or "").strip()):
+                if _is_text(node.tail) or (_is_shown(node) and _is_text(node.text)):
                     return
                 blank.append(node)
             yield from filter(_is_shown, blank)
             previous = previous.getprevious()
-        if tag in ("body", "html") or (parent.text or "").strip():
+        if tag in ("body", "html") or _is_text(parent.text):
             return
         yield parent
         element = parent
@@ -85,6 +85,10 @@ def _subtree(node: Element) -> Iterator[Element]:
         yield (node := ahead.pop())
         if len(node) and node.tag not in tags.OPAQUE:
             ahead += reversed(node)
+
+
+def _is_text(text: str | None) -> bool:
+    return bool(text and strip_unseen(text.strip()).strip())
 
 
 def _is_shown(node: Element) -> bool:

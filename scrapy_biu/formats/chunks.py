@@ -9,9 +9,10 @@ from typing_extensions import TypedDict
 from scrapy_biu.core.outline import MAX_HEADING
 from scrapy_biu.core.units import Unit
 from scrapy_biu.formats.grids import Grid, blocks
+from scrapy_biu.formats.headings import same_heading
 from scrapy_biu.formats.splitting import split
 
-NEEDED_KEYS = ("text", "kind", "level", "marker", "headings", "anchor", "cell")
+NEEDED_KEYS = ("text", "kind", "xpath", "level", "marker", "headings", "anchor", "cell")
 DEFAULT_MAX_CHARS = 2000
 
 # A header that left hardly any room for rows would multiply the size of its table.
@@ -80,6 +81,9 @@ def _sections(units: list[Unit]) -> Iterator[_Section]:
                 section = _Section()
             section.headings = unit["headings"]
             section.body.append(block)
+        elif section.titles and not section.body and same_heading(section.titles[-1], unit):
+            section.headings[-1] = f"{section.headings[-1]} {unit['text']}"[:MAX_HEADING]
+            section.titles.append(unit)
         else:
             if section.body or (section.titles and not _leads_to(section.titles[-1], unit)):
                 yield section
@@ -103,12 +107,9 @@ class _Packer:
         self._header = ""  # of the table being added
 
     def add_unit(self, unit: Unit) -> None:
-        text = unit["text"]
-        if unit["marker"] and unit["kind"] != "code":
-            depth = min(unit["level"] or 1, _MAX_INDENT) if unit["kind"] == "list_item" else 1
-            marked = f"{'  ' * (depth - 1)}{unit['marker']} {text}"
-            if len(marked) <= self._limit:
-                text = marked
+        text = _marked(unit)
+        if len(text) > self._limit:
+            text = unit["text"]
         if len(text) <= self._limit:
             self._add(text)
             return
@@ -143,6 +144,16 @@ class _Packer:
             self._room = self._limit - len(self._header) - 1 if repeats else self._limit
         self.passages[-1].append(text)
         self._room -= len(text) + 1
+
+
+def _marked(unit: Unit) -> str:
+    marker, text = unit["marker"], unit["text"]
+    if not marker:
+        return text
+    if unit["kind"] == "code":  # its first line must keep its indentation
+        return text if marker == "-" else f"{marker}\n{text}"
+    depth = min(unit["level"] or 1, _MAX_INDENT) if unit["kind"] == "list_item" else 1
+    return f"{'  ' * (depth - 1)}{marker} {text}"
 
 
 def _row(cells: Iterable[list[Unit] | str]) -> str:

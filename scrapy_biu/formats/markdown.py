@@ -8,6 +8,7 @@ from typing import NamedTuple
 from scrapy_biu.core.units import Unit, main_units
 from scrapy_biu.formats import escaping
 from scrapy_biu.formats.grids import Grid, blocks
+from scrapy_biu.formats.headings import same_heading
 
 NEEDED_KEYS = ("text", "kind", "xpath", "level", "marker", "links", "cell")
 
@@ -37,10 +38,8 @@ def markdown(units: list[Unit], main_only: bool = True) -> str:
     for block in blocks(units):
         if isinstance(block, Grid):
             for unit in block.title:
-                writer.add(
-                    [escaping.paragraph(_inline(unit))], unit["xpath"].rpartition("/table[")[0]
-                )
-            writer.add(_table(block), block.first["xpath"].rpartition("/table[")[0])
+                writer.add([escaping.paragraph(_inline(unit))], *_around_table(unit))
+            writer.add(_table(block), *_around_table(block.first))
         elif block["kind"] == "title":
             if not has_top_heading:
                 writer.add([escaping.heading(_inline(block), 1)], "")
@@ -66,7 +65,7 @@ def _with_headline(main: list[Unit], units: list[Unit]) -> list[Unit]:
     nearest = next(unit for unit in reversed([*above, main[0]]) if unit["kind"] == "heading")
     if h1["links"] or not (begins_title or nearest is h1):
         return main
-    return [unit for unit in above if unit["xpath"] == h1["xpath"]] + main
+    return [unit for unit in above if same_heading(unit, h1)] + main
 
 
 def _is_h1(unit: Unit) -> bool:
@@ -83,6 +82,12 @@ def _inline(unit: Unit) -> str:
             parts.append(escaping.link(text[link["start"] : link["end"]], link["url"]))
             done = link["end"]
     return "".join([*parts, escaping.inline(text[done:])])
+
+
+def _around_table(unit: Unit) -> tuple[str, str | None]:
+    """The path to a cell's table, and the marker of the list item that the table begins."""
+    outside, _, inside = unit["xpath"].rpartition("/table[")
+    return outside, None if "/li[" in inside else unit["marker"]
 
 
 def _table(grid: Grid) -> list[str]:
@@ -106,12 +111,12 @@ class _Writer:
     def __init__(self) -> None:
         self._lines: list[str] = []
         self._open: list[_Container] = []
-        self._indents: list[str] = []
+        self._openers: list[str] = []  # of each open container
         self._heading: list[Unit] = []
         self._last_was_one_line = False
 
     def add_heading(self, unit: Unit) -> None:
-        if self._heading and self._heading[0]["xpath"] != unit["xpath"]:
+        if self._heading and not same_heading(self._heading[0], unit):
             self._end_heading()
         self._heading.append(unit)
 
@@ -124,14 +129,17 @@ class _Writer:
         items = [index for index, container in enumerate(opened) if container.is_item]
         if items and marker and _VALID_MARKER.fullmatch(marker):
             openers[items[-1]] = f"{marker} "
-        indents = self._indents[:shared]
+        if opened and shared < len(self._open):
+            same_list = self._open[shared].list_path == opened[0].list_path
+            openers[0] = _after(self._openers[shared], openers[0], same_list)
+        indents = [*map(_indent, self._openers[:shared])]
         if self._lines and not (opened and self._continues_list(shared, opened[0], openers[0])):
             self._lines.append("".join(indents).rstrip())
         self._lines.append("".join([*indents, *openers, lines[0]]))
-        indents += (opener if opener == "> " else " " * len(opener) for opener in openers)
-        indent = "".join(indents)
+        self._openers[shared:] = openers
+        indent = "".join(map(_indent, self._openers))
         self._lines += (indent + line if line else indent.rstrip() for line in lines[1:])
-        self._open, self._indents, self._last_was_one_line = containers, indents, len(lines) == 1
+        self._open, self._last_was_one_line = containers, len(lines) == 1
 
     def finish(self) -> list[str]:
         self._end_heading()
@@ -167,6 +175,20 @@ class _Writer:
                     found.append(previous)
             list_end = step.end()
         return found
+
+
+def _indent(opener: str) -> str:
+    return opener if opener == "> " else " " * len(opener)
+
+
+def _after(previous: str, opener: str, same_list: bool) -> str:
+    """Renderers number on from the list before, unless the sign after the number changes."""
+    if not (previous[0].isdigit() and opener[0].isdigit()):
+        return opener
+    number, sign = int(opener[:-2]), previous[-2]
+    if not same_list and number != int(previous[:-2]) + 1:
+        sign = ")" if sign == "." else "."
+    return f"{number}{sign} "
 
 
 def _shared_length(first: list[_Container], second: list[_Container]) -> int:
