@@ -192,6 +192,28 @@ def test_a_heading_goes_with_the_text_under_it():
     assert chosen(html, log_odds, article=NO) == ["Top", "one", "Part", "Step", "two"]
 
 
+def test_a_term_goes_with_the_text_that_explains_it():
+    html = "<p>one<dl><dt>SIZE<dt>WIDTH<dd></dl><p>two<dl><dt>Address</dl><p>other"
+    assert chosen(html, [YES, NO, NO, YES, NO, NO]) == ["one", "SIZE", "WIDTH", "two"]
+
+
+def test_footnotes_go_with_the_text_above_them():
+    notes = "<aside class=footnote><p>[1]<p>note</aside>"
+    assert chosen(f"<p>one</p>{notes}<p>Menu", [YES, NO, NO, NO]) == ["one", "[1]", "note"]
+    assert chosen(f"<p>one<p>Menu</p>{notes}", [YES, NO, NO, NO]) == ["one"]
+
+
+@pytest.mark.parametrize(
+    ("below", "expected"),
+    [
+        ("<table><tr><th>Weight<td>1 kg</table>", ["Weight", "1 kg"]),
+        ("<ul><li><a href=/a>Cups</a><li><a href=/b>Pots</a></ul>", []),
+    ],
+)
+def test_a_main_heading_keeps_its_table_but_not_a_menu(below, expected):
+    assert chosen(f"<p>one<h2>More</h2>{below}", [YES, YES, NO, NO]) == ["one", "More", *expected]
+
+
 def test_alignment_takes_a_repeated_line_only_among_its_neighbours():
     lines = ["Tides", "Home", "Log in", "潮水一天涨两次", "Tides", "They follow the moon", "Share"]
     reference = corpora.words("潮水一天涨两次\nTides\nThey follow the moon")

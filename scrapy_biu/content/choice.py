@@ -18,6 +18,8 @@ from scrapy_biu.content.network import chance
 # Readers of an article want its body alone, so there a line needs this much more log odds.
 _ARTICLE_STRICTNESS = 1.0
 _LIST_OR_TABLE = hint_mask("<list> <definitions> <table>")
+_NOTES = hint_mask("notes")
+_MOST_LINKED = 0.3  # of a list or table that is no menu
 _MOSTLY, _NEARLY_ALL = 0.8, 0.9
 _MAX_ENTRY_LINES = 3  # with more in an item or a cell, a list or table lays out the page
 
@@ -30,9 +32,12 @@ def choose(layout: Layout, log_odds: Array) -> Array:
     wholes = _wholes(layout)
     chances = group_total(wholes, chances * layout.size) / group_total(wholes, layout.size)
     labels = chances >= _best_cut(chances, layout.size)
+    labels |= _announced(layout, labels, wholes)
     labels |= _holes(layout, labels)
     if is_article < 0.5:
         labels |= _unmarked_gaps(layout, labels)
+        labels |= _footnotes(layout, labels)
+    labels |= _terms(layout, labels)
     labels |= _headings(layout, labels)
     # An article's body goes without its headline. On other pages it belongs to the text.
     if is_article < 0.5 and layout.is_h1[layout.headline]:
@@ -63,6 +68,15 @@ def _best_cut(chances: Array, size: Array) -> float:
     return float(chances[order[expected_f1.argmax()]])
 
 
+def _announced(layout: Layout, labels: Array, wholes: Array) -> Array:
+    """The lists and tables right under a main heading, unless they are links."""
+    is_entry = layout.kind["cell"] | layout.kind["list_item"]
+    under_heading = group_total(wholes, is_entry & previous(labels & layout.kind["heading"])) > 0
+    linked = group_total(wholes, layout.linked * layout.size)
+    result: Array = under_heading & (linked < _MOST_LINKED * group_total(wholes, layout.size))
+    return result
+
+
 def _holes(layout: Layout, labels: Array) -> Array:
     """Code next to main text, and the gaps in a list or table that is mostly main."""
     boxes = layout.boxes
@@ -85,6 +99,22 @@ def _unmarked_gaps(layout: Layout, labels: Array) -> Array:
     box = boxes.nearest(full)
     amid = (boxes.start[box] <= last_where(labels)) & (next_where(labels) < boxes.end[box])
     result: Array = full[box] & amid & (boxes.nearest(boxes.hints & BOILERPLATE > 0) <= box)
+    return result
+
+
+def _footnotes(layout: Layout, labels: Array) -> Array:
+    """Notes and references right after main text. They are often set in an `aside`."""
+    is_note = layout.boxes.nearest(layout.boxes.hints & _NOTES > 0) > 0
+    text_before = last_where(~is_note & ~layout.kind["heading"])
+    result: Array = is_note & labels.take(text_before, mode="clip")
+    return result
+
+
+def _terms(layout: Layout, labels: Array) -> Array:
+    """The terms, such as a function's signature, that main text explains."""
+    is_term = np.array([line.tag == "dt" for line in layout.lines]) & (layout.linked < 1)
+    explained = labels.take(next_where(~is_term), mode="clip")
+    result: Array = is_term & explained & (last_where(labels) >= 0)
     return result
 
 
