@@ -106,11 +106,15 @@ def name_hints(name: str) -> int:
     hints = 0
     if not (name.startswith(_SAYS_NOTHING) or _UTILITY_OR_API.search(name)):
         for word in _WORD.findall(name):
-            word = word.lower()
-            if word in _WORD_HINTS:
-                hints |= _WORD_HINTS[word]
-            elif stem := _STEM.match(word):
-                hints |= _WORD_HINTS[stem[0] + "*"]
+            hints |= _word_hint(word)
     if hints & hint_mask("nav header footer side advert signup popup consent author"):
         hints &= ~hint_mask("content text main description")  # as in "modal-content"
     return hints
+
+
+@lru_cache(maxsize=1 << 13)
+def _word_hint(word: str) -> int:
+    word = word.lower()
+    if word in _WORD_HINTS:
+        return _WORD_HINTS[word]
+    return _WORD_HINTS[stem[0] + "*"] if (stem := _STEM.match(word)) else 0

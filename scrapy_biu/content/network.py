@@ -34,7 +34,9 @@ class Inputs:
         table = np.empty((len(self.names), len(columns[0])), np.float32)
         table[: len(columns)] = columns
         table[len(columns) :] = self._of_page[:, None]
-        result: Array = np.copysign(np.log1p(abs(table)), table).T
+        scaled = abs(table)
+        np.log1p(scaled, out=scaled)
+        result: Array = np.copysign(scaled, table, out=scaled).T
         return result
 
 
