@@ -113,15 +113,18 @@ def _footnotes(layout: Layout, labels: Array) -> Array:
 def _terms(layout: Layout, labels: Array) -> Array:
     """The terms, such as a function's signature, that main text explains."""
     is_term = np.array([line.tag == "dt" for line in layout.lines]) & (layout.linked < 1)
-    explained = labels.take(next_where(~is_term), mode="clip")
-    result: Array = is_term & explained & (last_where(labels) >= 0)
+    result: Array = _introducing(is_term, labels) & (last_where(labels) >= 0)
     return result
 
 
 def _headings(layout: Layout, labels: Array) -> Array:
     """The headings inside the main text that main text follows."""
-    heading = layout.kind["heading"]
-    introduces = labels.take(next_where(~heading), mode="clip")
     inside = (last_where(labels) >= 0) | (layout.position > layout.headline)
-    result: Array = heading & introduces & inside
+    result: Array = _introducing(layout.kind["heading"], labels) & inside
+    return result
+
+
+def _introducing(candidates: Array, labels: Array) -> Array:
+    """The runs of candidates that a main line follows."""
+    result: Array = candidates & labels.take(next_where(~candidates), mode="clip")
     return result

@@ -132,12 +132,12 @@ class _Writer:
         if opened and shared < len(self._open):
             same_list = self._open[shared].list_path == opened[0].list_path
             openers[0] = _after(self._openers[shared], openers[0], same_list)
-        indents = [*map(_indent, self._openers[:shared])]
+        indent = _indent(self._openers[:shared])
         if self._lines and not (opened and self._continues_list(shared, opened[0], openers[0])):
-            self._lines.append("".join(indents).rstrip())
-        self._lines.append("".join([*indents, *openers, lines[0]]))
+            self._lines.append(indent.rstrip())
+        self._lines.append("".join([indent, *openers, lines[0]]))
         self._openers[shared:] = openers
-        indent = "".join(map(_indent, self._openers))
+        indent += _indent(openers)
         self._lines += (indent + line if line else indent.rstrip() for line in lines[1:])
         self._open, self._last_was_one_line = containers, len(lines) == 1
 
@@ -177,8 +177,8 @@ class _Writer:
         return found
 
 
-def _indent(opener: str) -> str:
-    return opener if opener == "> " else " " * len(opener)
+def _indent(openers: list[str]) -> str:
+    return "".join(opener if opener == "> " else " " * len(opener) for opener in openers)
 
 
 def _after(previous: str, opener: str, same_list: bool) -> str:
