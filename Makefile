@@ -14,6 +14,7 @@ lint: $(VENV)/tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 $(VENV)/package: setup.cfg
 	$(PYTHON) -m venv $(VENV)

@@ -1,5 +1,6 @@
 """Time and memory of every output on large and hostile pages, and how they grow with the page."""
 
+import argparse
 import multiprocessing
 import resource
 import time
@@ -7,7 +8,8 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 
 from scrapy_biu import ParseError, Rules, parse
-from scrapy_biu.core.repair import normalize
+from scrapy_biu.markup.lxml_trees import to_lxml
+from scrapy_biu.markup.repair import parse_html
 
 URL = "https://example.com/"
 # Each is made at a scale of 1 and of 10.
@@ -30,6 +32,22 @@ PAGES: dict[str, Callable[[int], str]] = {
     "attributes": lambda n: "<p " + " ".join(f"a{k}" for k in range(10_000 * n)) + ">x",
     "long heading": lambda n: "<h1>" + "word " * 20_000 * n + "</h1>" + "<p>x" * 5000 * n,
     "long URL": lambda n: f"<a href=/{'a' * 100_000 * n}>" + "<p>x</p>" * 5000 * n,
+    "headings in a heading": lambda n: "<h1>" + "x<div><h2>y</h2></div>" * 2000 * n,
+    "blanks before headings": lambda n: "<i></i>" * 10_000 * n + "<div><h2>y</h2></div>" * 1000 * n,
+    "full stops": lambda n: "。" * 100_000 * n,
+    "closing quotes": lambda n: "a." + "”" * 100_000 * n,
+    "custom tags": lambda n: "".join(f"<x-{k}>x</x-{k}>" for k in range(5000 * n)),
+    "invisible blocks": lambda n: "<div style=visibility:hidden>" * 400 + "<p>some text" * 5000 * n,
+    "wide attributes": lambda n: f"<p {' '.join(f'a{k}' for k in range(40))}>x" * 2400 * n,
+    "long media query": lambda n: (
+        f"<style>{('@media (width:' + '1' * 450 + '/' + '1' * 450 + '!){p{float:left}}') * 100 * n}"
+    ),
+    "empty over comments": lambda n: (
+        f"<style>{'p:empty{display:none}' * 50 * n}</style><p>{'<!---->' * 500 * n}"
+    ),
+    "long selector list": lambda n: (
+        f"<style>{'p,' * 2000 * n}p{{font:{'a ' * 2000 * n}}}</style><p>x"
+    ),
     "many rules": lambda n: (
         f"<style>{'p *{display:block}' * 2000 * n}</style>" + "<p><b>x</b>" * 2000 * n
     ),
@@ -42,7 +60,7 @@ JOBS: dict[str, Callable[[str], object]] = {
     "chunks": lambda html: parse(html, URL).chunks(),
     "sheets": lambda html: parse(html, URL, Rules(stylesheets=True)).units,
     "main": lambda html: parse(html, URL, main_content=True).units,
-    "middleware": lambda html: normalize(html, URL),
+    "middleware": lambda html: to_lxml(parse_html(html)),
 }
 
 
@@ -64,16 +82,19 @@ def _peak() -> float:
 
 
 def main() -> None:
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("pages", nargs="*", default=PAGES, help="names of pages; all by default")
+    pages = options.parse_args().pages
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(["scrapy_biu.page"])
-    print(f"{'':30} {'seconds':>8} {'MB':>6}   growth in time and memory")
+    print(f"{'':36} {'seconds':>8} {'MB':>6}   growth in time and memory")
     with ProcessPoolExecutor(1, context, max_tasks_per_child=1) as pool:
-        for page in PAGES:
+        for page in pages:
             for job in JOBS:
                 small, large = (pool.submit(cost, page, scale, job).result() for scale in (1, 10))
                 growth = f"{large[0] / small[0]:5.1f} {large[1] / max(small[1], 1):5.1f}"
                 outcome = "refused" if large[2] else growth
-                print(f"{page:18} {job:11} {large[0]:8.2f} {large[1]:6.0f}   {outcome}", flush=True)
+                print(f"{page:24} {job:11} {large[0]:8.2f} {large[1]:6.0f}   {outcome}", flush=True)
 
 
 if __name__ == "__main__":

@@ -4,8 +4,6 @@ import argparse
 import gzip
 from pathlib import Path
 
-from w3lib.encoding import html_to_unicode
-
 
 def parser(description: str | None) -> argparse.ArgumentParser:
     arguments = argparse.ArgumentParser(description=description)
@@ -14,8 +12,7 @@ def parser(description: str | None) -> argparse.ArgumentParser:
     return arguments
 
 
-def read_pages(folder: Path, sample: int) -> list[str]:
-    """Pages spread evenly over the folder."""
+def page_paths(folder: Path) -> list[Path]:
     paths = sorted(
         path
         for path in folder.rglob("*")
@@ -23,10 +20,17 @@ def read_pages(folder: Path, sample: int) -> list[str]:
     )
     if not paths:
         raise SystemExit(f"{folder} holds no pages")
+    return paths
+
+
+def read_pages(folder: Path, sample: int) -> list[str]:
+    """Pages spread evenly over the folder."""
+    paths = page_paths(folder)
     count = min(sample, len(paths))
-    return [_text(paths[n * len(paths) // count]) for n in range(count)]
+    return [read_page(paths[n * len(paths) // count]) for n in range(count)]
 
 
-def _text(path: Path) -> str:
+def read_page(path: Path) -> str:
+    """The corpora were saved as UTF-8, whatever their pages' `meta` elements still say."""
     data = path.read_bytes()
-    return html_to_unicode(None, gzip.decompress(data) if path.suffix == ".gz" else data)[1]
+    return (gzip.decompress(data) if path.suffix == ".gz" else data).decode("utf-8-sig", "replace")

@@ -7,12 +7,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from lxml import etree
-
 from benchmarks.pages import parser, read_pages
 from scrapy_biu import page, parse, sources
-from scrapy_biu.content import labels
-from scrapy_biu.core import units
+from scrapy_biu.analysis.label import labels
+from scrapy_biu.units import unit
 
 URL = "https://example.com/a/b"
 spent = Counter[str]()
@@ -40,10 +38,9 @@ def main() -> None:
     arguments = parser(__doc__).parse_args()
     pages = read_pages(arguments.folder, arguments.sample)
     watch(sources, "parse_html", "repair")
-    watch(etree, "fromstring", "lxml parse")
     watch(page, "Verdicts", "verdicts")
     watch(page, "walk", "walk")
-    watch(units, "line_links", "URLs")
+    watch(unit, "line_links", "URLs")
     watch(page, "build_units", "other keys")
     watch(labels, "main_labels", "labels")
     for main_content in (False, True):

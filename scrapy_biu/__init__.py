@@ -15,22 +15,22 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from scrapy_biu.addon import Addon
-    from scrapy_biu.core.limits import ParseError
-    from scrapy_biu.core.rules import Rules
-    from scrapy_biu.core.units import Unit
-    from scrapy_biu.middleware import NormalizeMiddleware
+    from scrapy_biu.crawl.addon import Addon
+    from scrapy_biu.crawl.middleware import NormalizeMiddleware
+    from scrapy_biu.crawl.pipeline import BiuPipeline
+    from scrapy_biu.limits import ParseError
     from scrapy_biu.page import Page, parse
-    from scrapy_biu.pipeline import BiuPipeline
+    from scrapy_biu.reading.rules import Rules
+    from scrapy_biu.units.unit import Unit
 else:
     _HOMES = {
-        "Addon": "addon",
-        "BiuPipeline": "pipeline",
-        "NormalizeMiddleware": "middleware",
+        "Addon": "crawl.addon",
+        "BiuPipeline": "crawl.pipeline",
+        "NormalizeMiddleware": "crawl.middleware",
         "Page": "page",
-        "ParseError": "core.limits",
-        "Rules": "core.rules",
-        "Unit": "core.units",
+        "ParseError": "limits",
+        "Rules": "reading.rules",
+        "Unit": "units.unit",
         "parse": "page",
     }
 

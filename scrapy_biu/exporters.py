@@ -3,9 +3,9 @@
 __all__ = ["FEED_EXPORTERS"]
 
 FEED_EXPORTERS = {
-    "biu-jsonl": "scrapy_biu.feeds.JsonLinesExporter",
-    "biu-csv": "scrapy_biu.feeds.CsvExporter",
-    "biu-text": "scrapy_biu.feeds.TextExporter",
-    "biu-markdown": "scrapy_biu.feeds.MarkdownExporter",
-    "biu-chunks": "scrapy_biu.feeds.ChunksExporter",
+    "biu-jsonl": "scrapy_biu.crawl.feeds.JsonLinesExporter",
+    "biu-csv": "scrapy_biu.crawl.feeds.CsvExporter",
+    "biu-text": "scrapy_biu.crawl.feeds.TextExporter",
+    "biu-markdown": "scrapy_biu.crawl.feeds.MarkdownExporter",
+    "biu-chunks": "scrapy_biu.crawl.feeds.ChunksExporter",
 }

@@ -29,7 +29,13 @@ OFFLINE = {
 
 _PROCESSES = multiprocessing.get_context("forkserver")
 _PROCESSES.set_forkserver_preload(
-    ["pytest", "scrapy.crawler", "scrapy.core.engine", "scrapy.spiders", "scrapy_biu.pipeline"]
+    [
+        "pytest",
+        "scrapy.crawler",
+        "scrapy.core.engine",
+        "scrapy.spiders",
+        "scrapy_biu.page",
+    ]
 )
 
 

@@ -1,6 +1,9 @@
-"""Hypothesis strategies for pages."""
+"""Hypothesis strategies for pages, and a repaired tree to compare with."""
 
 from hypothesis import strategies as st
+
+from scrapy_biu.markup.lxml_trees import to_lxml
+from scrapy_biu.markup.repair import parse_html
 
 BLOCKS = ["div", "p", "section", "h1", "h2", "ul", "ol", "li", "blockquote", "dl", "dd", "form"]
 TABLES = ["table", "tr", "td", "th", "caption", "thead"]
@@ -61,3 +64,8 @@ wild_pages = _pages(
     st.just("") | st.sampled_from(ATTRIBUTES),
     st.one_of(WORDS, WORDS.map(str.upper), ODD_WORDS, _VOIDS),
 )
+
+
+def repaired(html):
+    """The lxml tree that a spider gets for a page."""
+    return to_lxml(parse_html(html)).root

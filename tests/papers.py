@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import count, groupby
 
-from scrapy_biu.core.repair import parse_html
+from tests.markup import repaired
 
 DELETE = {"script", "style", "select", "input"}
 LINE_BREAKS = {
@@ -26,7 +26,7 @@ class Node:
 
 
 def lines(html):
-    page = clean(parse_html(html))
+    page = clean(repaired(html))
     find_lines(page, count(1), 0)
     merge(page)
     return leaves(prune(page))

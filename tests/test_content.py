@@ -1,5 +1,6 @@
 import os
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
@@ -8,14 +9,15 @@ import pytest
 from parsel import Selector
 
 import scrapy_biu
-from scrapy_biu.content import network
-from scrapy_biu.content.choice import choose
-from scrapy_biu.content.hints import hint_mask, name_hints
-from scrapy_biu.content.layout import Layout
-from scrapy_biu.content.metadata import read_metadata
-from scrapy_biu.core.repair import parse_html
-from scrapy_biu.core.verdicts import Verdicts
-from scrapy_biu.core.walk import walk
+from scrapy_biu.analysis.declared import read_metadata
+from scrapy_biu.analysis.label import network
+from scrapy_biu.analysis.label.choice import choose
+from scrapy_biu.analysis.label.hints import NameHints, hint_mask
+from scrapy_biu.analysis.label.layout import Layout
+from scrapy_biu.markup.repair import parse_html
+from scrapy_biu.reading.verdicts import Verdicts
+from scrapy_biu.reading.walk import walk
+from tests.markup import repaired
 from training import corpora, fitting
 from training.alignment import matched_shares
 from training.examples import read_example
@@ -30,10 +32,10 @@ def labelled(source, **rules):
     return scrapy_biu.parse(source, rules=scrapy_biu.Rules(**rules), main_content=True).units
 
 
-def layout_of(html, **options):
-    page = parse_html(html, **options)
+def layout_of(html):
+    page = parse_html(html)
     reading = walk(page, Verdicts(page, scrapy_biu.Rules()))
-    return Layout(reading.lines, read_metadata(page, reading))
+    return Layout(reading.lines, read_metadata(reading))
 
 
 def chosen(html, log_odds, article=NO):
@@ -45,7 +47,7 @@ def chosen(html, log_odds, article=NO):
 @pytest.mark.parametrize("name", PAGES)
 def test_the_content_stays_and_the_rest_goes(name):
     html = PAGES[name].read_text("utf-8")
-    tree = parse_html(html)
+    tree = repaired(html)
     wrong = []
     for unit in labelled(html):
         expected = tree.xpath(
@@ -66,20 +68,16 @@ def test_labels_depend_on_the_page_alone(name):
     assert [unit["main"] for unit in again] == [unit["main"] for unit in first]
 
 
-@pytest.mark.parametrize("name", PAGES)
-def test_labels_do_not_depend_on_how_the_tree_was_built(name):
-    html = PAGES[name].read_text("utf-8")
-    whole = labelled(html, drop=["no-such-tag"])
-    assert [unit["main"] for unit in labelled(html)] == [unit["main"] for unit in whole]
-
-
-def test_the_lean_tree_gives_the_features_of_the_whole_one():
+def test_what_the_page_says_about_itself():
     html = """<meta name=Description content="The ferry\nleaves at noon"><meta property=og:type
-    content=article><div id=comment class=side><p>One<p>Two</div>
-    <div id=comment><p>The ferry leaves at noon<p>Four</div>"""
-    whole, lean = layout_of(html), layout_of(html, lean=True, labelled=True)
-    assert lean.metadata == ("", "The ferry leaves at noon", "article", False)
-    assert (network.Inputs(lean).table() == network.Inputs(whole).table()).all()
+    content=article><p>One"""
+    assert layout_of(html).metadata == ("", "The ferry leaves at noon", "article", False)
+
+
+def test_weights_refuse_features_in_another_order():
+    trained = network.Network.load(network.WEIGHTS)
+    with pytest.raises(RuntimeError, match="retrain"):
+        replace(trained, features=trained.features[::-1]).log_odds(layout_of("<p>One"))
 
 
 @pytest.mark.parametrize(
@@ -136,7 +134,7 @@ def test_the_weights_are_small():
     ],
 )
 def test_hints_in_a_class_name(name, hints):
-    assert name_hints(name) == hint_mask(hints)
+    assert NameHints()[name] == hint_mask(hints)
 
 
 @pytest.mark.parametrize(
@@ -227,7 +225,7 @@ def test_training_follows_the_true_gradient(monkeypatch):
     # With these errors the loss is the sum of all log odds.
     monkeypatch.setattr(fitting, "_errors", lambda _, log_odds: np.ones_like(log_odds))
     gradients = fitting._gradients(trained, example, example.table)
-    for array, gradient in zip(vars(trained).values(), gradients, strict=True):
+    for array, gradient in zip(trained.weights, gradients, strict=True):
         step = 1e-4 * gradient / np.linalg.norm(gradient)
         array += step
         above = trained.log_odds(example.layout).sum(dtype=float)
@@ -235,6 +233,18 @@ def test_training_follows_the_true_gradient(monkeypatch):
         below = trained.log_odds(example.layout).sum(dtype=float)
         array += step
         assert (above - below) / 2e-4 == pytest.approx(np.linalg.norm(gradient), rel=0.03)
+
+
+def test_training_learns_what_the_references_say(tmp_path):
+    """The references here take the short lines, as no real one would."""
+    examples = []
+    for number in range(60):
+        short = f"short line number {number} of the page"
+        path = tmp_path / f"{number}.html"
+        path.write_text(f"<p>{'A long and wordy sentence. ' * (5 + number % 7)}<li>{short}")
+        examples.append(read_example(corpora.Sample("WCXB", "listing", "", short, path)))
+    log_odds = fitting.fit_network(examples[1:]).log_odds(examples[0].layout)
+    assert (log_odds[:, 0] > 0).tolist() == [False, True]
 
 
 def test_quality_floor_on_the_corpora():

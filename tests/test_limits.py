@@ -6,10 +6,12 @@ import pytest
 from lxml import etree
 
 from scrapy_biu import ParseError, Rules, parse
-from scrapy_biu.core.repair import normalize
+from scrapy_biu.markup.lxml_trees import to_lxml
+from scrapy_biu.markup.repair import parse_html
 from tests.crawling import texts
 
 TAIL = "<script>LEAK</script><p>END</p>"
+ATTRIBUTES = " ".join(f"a{n}" for n in range(150))
 ODD = {
     "unclosed blocks": ("<div>x" * 2000, 2000),
     "unclosed fonts": ("<font size=2>x<br>" * 2000, 2000),
@@ -27,7 +29,7 @@ HURTFUL = {
     "400,000 elements": lambda: "<p>" * 400_001,
     "510 levels": lambda: "".join(f"<x-{n}>" for n in range(600)),
     "10,000 attributes": lambda: "<p " + " ".join(f"a{n}" for n in range(20_000)) + ">",
-    "repaired markup": lambda: "<p title='" + '"' * 3_000_000 + "'>x",
+    "48th or later": lambda: f"<p><b hidden {ATTRIBUTES}>" + "<p>LEAK" * 1000,
     "paths, headings and URLs": lambda: f"<a href=/{'a' * 100_000}>" + "<p>x</p>" * 100,
     "cells that span rows": lambda: "<table>" + "<tr><td rowspan=0>x" * 3000,
 }
@@ -44,7 +46,7 @@ def test_an_odd_page_gives_its_whole_text_in_every_output(name):
         json.dumps(page.tree()),
         page.markdown(),
         "".join(texts(page.chunks())),
-        "".join(texts(parse(normalize(html + TAIL, "").markup).units)),
+        "".join(texts(parse(to_lxml(parse_html(html + TAIL)).markup).units)),
     ]
     for output in outputs:
         assert "END" in output
@@ -61,6 +63,24 @@ def test_hidden_text_stays_hidden_at_any_depth():
 def test_a_refusal_names_the_limit(limit):
     with pytest.raises(ParseError, match=limit):
         parse(HURTFUL[limit]())
+
+
+@pytest.mark.parametrize(
+    ("html", "limit"),
+    [
+        (f"<p {ATTRIBUTES[:150]}>" * 30_000, "1,000,000 attributes"),
+        (f"<p><a href=/{'a' * 100_000}>" + "<p>x" * 100, "attributes of inline tags"),
+    ],
+    ids=["many", "copied"],
+)
+def test_a_tree_that_would_swell_in_lxml_is_refused(html, limit):
+    with pytest.raises(ParseError, match=limit):
+        to_lxml(parse_html(html))
+
+
+def test_only_real_tags_count_as_elements():
+    (unit,) = parse("<pre>" + "if a < b: x <- y\n" * 200_001).units
+    assert unit["text"].count("\n") == 200_000
 
 
 def test_a_hostile_sheet_is_refused():

@@ -4,6 +4,7 @@ import gc
 import random
 import weakref
 from dataclasses import dataclass, field
+from types import SimpleNamespace
 
 import attrs
 import pydantic
@@ -15,6 +16,7 @@ from scrapy.utils.asyncio import is_asyncio_available
 from twisted.internet.task import deferLater
 
 from scrapy_biu import Unit
+from scrapy_biu.crawl.origin import track_origins
 from tests.crawling import ADDON, PIPELINE, PageSpider, Reply, crawl, run_scrapy, texts
 
 ASYNCIO_REACTOR = "twisted.internet.asyncioreactor.AsyncioSelectorReactor"
@@ -286,3 +288,9 @@ def test_the_debug_log_sums_up_the_units(site):
     assert f"{{'url': '{site.url()}', 'bius': <300 units>, 'xhtml': <" in result.log
     assert f"Data(url='{site.url()}', bius=<300 units>)" in result.log
     assert "a line" not in result.log
+
+
+def test_a_scrapy_without_the_wrapped_methods_is_named_at_start_up():
+    crawler = SimpleNamespace(engine=SimpleNamespace(scraper=object()))
+    with pytest.raises(RuntimeError, match="no start_itemproc_async"):
+        track_origins(crawler)

@@ -9,13 +9,13 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from lxml import etree
 from markdown_it import MarkdownIt
+from parsel import Selector
 
 from scrapy_biu import ParseError, Rules, parse
-from scrapy_biu.core.repair import normalize, parse_html
-from scrapy_biu.core.rules import DELETE_RULES
+from scrapy_biu.reading.rules import DELETE_RULES
 from tests import papers
 from tests.crawling import texts
-from tests.markup import BLOCKS, INLINES, ODD, TABLES, plain_pages, wild_pages
+from tests.markup import BLOCKS, INLINES, ODD, TABLES, plain_pages, repaired, wild_pages
 
 URL = "https://example.com/a/b"
 
@@ -56,7 +56,7 @@ def test_the_walk_equals_the_papers_passes(html):
 def test_no_visible_character_is_lost_repeated_or_reordered(html):
     shown = "//text()[not(ancestor::*[@hidden or self::script or self::style or self::select])]"
     assert visible("".join(texts(parse(html).units))) == visible(
-        "".join(parse_html(html).xpath(shown))
+        "".join(repaired(html).xpath(shown))
     )
 
 
@@ -72,11 +72,14 @@ def test_the_xhtml_is_well_formed(html, rules):
 @example("<pre>tea<div>\u200b</div>tea</pre>", Rules())
 @example("<pre>tea<pre><br>tea</pre>", Rules())
 @example("<pre>tea<div><br></div><div>tea</div>", Rules())
+@example("<dialog style=display:block>Hello</dialog>", Rules())
+@example("文\n&#13;文", Rules())
 def test_the_xhtml_has_the_same_units(html, rules):
     page = parse(html, rules=rules)
     # A style that is kept would reach the children of a tag that was unwrapped.
     tags_alone = re.sub(' style="[^"]*"', "", page.xhtml())
-    again = parse(tags_alone, rules=Rules(forms=rules.forms and not rules.keep, hidden=False))
+    hidden = rules.attributes and not rules.keep_attributes  # else `hidden` attributes are kept
+    again = parse(tags_alone, rules=Rules(forms=rules.forms and not rules.keep, hidden=hidden))
     assert texts(again.units) == texts(page.units)
 
 
@@ -94,19 +97,19 @@ def test_the_leaves_of_the_tree_are_the_units(html, rules):
 @example("<math><title><script>go()</script></title>", "", False)
 @example("<div id=one></div>\x01<h1>tea", "", False)
 @example("<a href=/a><pre><div> <img src=x>tea</div></pre></a>", "", False)
-def test_a_lean_tree_gives_what_the_whole_tree_gives(html, sheet, stylesheets):
+def test_every_source_gives_the_same_units(html, sheet, stylesheets):
     html = html.replace("<body>", f"{sheet}<body>", 1)
-    lean = parse(html, URL, Rules(stylesheets=stylesheets))
-    # A selector that matches nothing changes no verdict, but makes the parser keep everything.
-    whole = parse(html, URL, Rules(stylesheets=stylesheets, keep=["absent"]))
-    assert lean.xhtml().split() == whole.xhtml().split()
-    assert lean.units == whole.units
-    assert lean.tree() == whole.tree()
+    rules = Rules(stylesheets=stylesheets)
+    page = parse(html, URL, rules)
+    assert parse(Selector(root=repaired(html), type="html"), URL, rules).units == page.units
+    # A selector that matches nothing changes nothing.
+    other = parse(html, URL, replace(rules, keep=["absent"]))
+    assert (other.units, other.xhtml(), other.tree()) == (page.units, page.xhtml(), page.tree())
 
 
 @given(wild_pages, any_rules)
 def test_each_path_finds_one_element_of_the_repaired_page(html, rules):
-    tree = normalize(html, URL).page
+    tree = repaired(html)
     for unit in parse(html, rules=rules).units:
         assert [element.tag for element in tree.xpath(unit["xpath"])] == [unit["tag"]]
 
@@ -125,7 +128,7 @@ def test_units_are_trimmed_lines_with_links_inside_them(html, rules):
 def test_rendered_markdown_has_the_text_of_the_units(html):
     page = parse(html, URL)
     rendered = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(page.markdown())
-    found = visible("".join(parse_html(rendered).itertext()))
+    found = visible("".join(repaired(rendered).itertext()))
     expected = visible("".join(unit["text"] for unit in page.units if unit["kind"] != "title"))
     if any(unit["cell"] or unit["kind"] == "title" for unit in page.units):
         assert not Counter(expected) - Counter(found)  # headers are joined and repeated

@@ -3,12 +3,14 @@ import pytest
 from scrapy_biu import Rules, parse
 from tests.crawling import texts
 
-BODY = '<div id=box><p>a</p><p id=it class="x y" data-k="one two" {}>b</p></div>'
+BODY = '<div id=box><p>a</p><p id=it class="x y" data-k="one two" {}>b</p></div>end'
 
 
 def shown(sheet, attribute="", rules=Rules(stylesheets=True)):  # noqa: B008
     html = f"<!DOCTYPE html><style>{sheet}</style>{BODY.format(attribute)}"
-    return "b" in texts(parse(html, rules=rules).units)
+    found = texts(parse(html, rules=rules).units)
+    assert found[-1] == "end"
+    return "b" in found
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,6 @@
+import gc
 import pickle
+import sys
 
 import parsel
 import pydantic
@@ -7,9 +9,14 @@ from scrapy.http import HtmlResponse
 
 import scrapy_biu
 from scrapy_biu import Rules, Unit, parse
+from scrapy_biu.markup import twins
+from scrapy_biu.markup.lxml_trees import from_lxml
+from scrapy_biu.model import Box
 from tests.crawling import texts
+from tests.markup import repaired
 
 URL = "https://example.com/docs/page.html"
+CARDS = "".join(f"<p>{number}<i>ad</i>" for number in range(50))
 
 
 def column(html, key, **options):
@@ -119,6 +126,10 @@ def test_a_long_heading_is_cut_in_the_path_only():
         ("<div id=a><p>x</p><h2>T</h2>", None),
         ("<section id=a><h1>S</h1><h2>T</h2>", None),
         ("<p id=a>x</p><h2 id=a>T</h2>", None),
+        ("<a name=a></a><h2>One</h2><h2 id=a>T</h2>", "a"),
+        ("<h2 id=a>One</h2><a name=a></a><h2>T</h2>", None),
+        ("<h1><b xml:id=a>t<p id=a>", "a"),
+        ("<template><p id=a></template><h2 id=a>T</h2>", "a"),
         ("<h2><svg><path id=a /></svg>T</h2>", None),
     ],
 )
@@ -145,6 +156,74 @@ def test_anchors(html, anchor):
 def test_link_urls(href, url):
     (links,) = column(f'<a href="{href}">x</a>', "links", url=URL)
     assert [link["url"] for link in links] == ([url] if url else [])
+
+
+@pytest.mark.parametrize(
+    ("base", "href", "url"),
+    [
+        ("http://h/web/2020/https://e/a/", "b.html", "http://h/web/2020/https://e/a/b.html"),
+        ("http://h/a//b/c", "../d", "http://h/a//d"),
+        ("http://h/a?q=1", "?", "http://h/a?"),
+        ("http://h/a?q=1#f", "", "http://h/a?q=1"),
+        ("http://h/a/b", "c/%2E%2e/..", "http://h/"),
+        ("http://h/a/b", "http://e/x/../y", "http://e/y"),
+        ("http://h/a/b", "HTTP:c;d", "http://h/a/c;d"),
+        ("http://h/a/b", "///e/x", "http://e/x"),
+        ("http://h", "a", "http://h/a"),
+        ("s3://bucket/a/b", "c", "s3://bucket/a/c"),
+    ],
+)
+def test_urls_are_resolved_as_the_url_standard_says(base, href, url):
+    assert column(f'<a href="{href}">x</a>', "links", url=base)[0][0]["url"] == url
+
+
+@pytest.mark.parametrize("rules", [Rules(), Rules(links=False), Rules(drop=["absent"])])
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ("one&#12;two", [("one two", [])]),
+        ("<p hidden><table><li>x", []),
+        ("<a href=/x><table><a href=/y><p>t", [("t", ["/y"])]),
+        ("<template><base href=http://t/></template><a href=x>x</a>", [("x", ["x"])]),
+        ("<svg><base href=http://t/></svg><a href=x>x</a>", [("x", ["x"])]),
+    ],
+)
+def test_broken_markup_is_read_as_a_browser_reads_it(html, expected, rules):
+    units = parse(html, rules=rules).units
+    assert [(unit["text"], [link["url"] for link in unit["links"]]) for unit in units] == expected
+
+
+def test_a_link_that_is_left_open_goes_on_in_every_item():
+    html = f"<ul><li><a href=/{'a' * 60}>x" + "<li>w" * 100
+    assert all(column(html, "links"))
+    assert len(repaired(html).xpath("//li/a/@href")) == 101
+
+
+def test_a_page_says_how_to_pass_it_between_processes():
+    with pytest.raises(TypeError, match=r"page\.units"):
+        pickle.dumps(parse("a"))
+
+
+def test_the_garbage_collector_is_left_alone_and_not_needed():
+    def boxes_alive():
+        return sys.getrefcount(Box)  # each instance refers to its class
+
+    gc.disable()
+    try:
+        before = boxes_alive()
+        parse("<h1>a</h1><table><td><ul><li><a href=b>c", main_content=True).xhtml()
+        assert (boxes_alive(), gc.isenabled()) == (before, False)
+    finally:
+        gc.enable()
+
+
+def test_fifty_selectors_cost_one_copy_of_their_page(monkeypatch):
+    copied = []
+    monkeypatch.setattr(twins, "from_lxml", lambda e: copied.append(e.tag) or from_lxml(e))
+    for number, card in enumerate(parsel.Selector(CARDS).css("p")):
+        card.css("i").drop()
+        assert column(card, "text") == [str(number)]
+    assert copied.count("html") == 1
 
 
 def test_links_honour_base():

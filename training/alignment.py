@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from scrapy_biu.content.arrays import Array
+from scrapy_biu.analysis.label.arrays import Array
 
 _SEED = 3  # words that must agree to start a match
 _MAX_REPEATS = 50  # of a seed in the reference; more only costs time

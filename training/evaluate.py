@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import trafilatura
 
-from scrapy_biu.content.choice import choose
+from scrapy_biu.analysis.label.choice import choose
 from training.corpora import Sample, samples, word_scores
 from training.examples import read_example
 from training.fitting import fit_network

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scrapy_biu.content.arrays import Array
-from scrapy_biu.content.layout import Layout
-from scrapy_biu.content.metadata import read_metadata
-from scrapy_biu.content.network import Inputs, Pools
-from scrapy_biu.core.repair import parse_html
-from scrapy_biu.core.rules import Rules
-from scrapy_biu.core.verdicts import Verdicts
-from scrapy_biu.core.walk import walk
+from scrapy_biu.analysis.declared import read_metadata
+from scrapy_biu.analysis.label.arrays import Array
+from scrapy_biu.analysis.label.layout import Layout
+from scrapy_biu.analysis.label.network import Inputs, Pools
+from scrapy_biu.markup.repair import parse_html
+from scrapy_biu.reading.rules import Rules
+from scrapy_biu.reading.verdicts import Verdicts
+from scrapy_biu.reading.walk import walk
 from training.alignment import matched_shares
 from training.corpora import Sample, words
 
@@ -28,7 +28,9 @@ class Example:
     reference_words: int
 
     def __post_init__(self) -> None:
-        self.table = np.ascontiguousarray(Inputs(self.layout).table())
+        inputs = Inputs(self.layout)
+        self.features = inputs.names
+        self.table = np.ascontiguousarray(inputs.table())
         self.pools = Pools(self.layout)
 
     @property
@@ -40,13 +42,13 @@ class Example:
 def read_example(sample: Sample) -> Example | None:
     """None for a page without lines."""
     page = parse_html(sample.html)
-    reading = walk(page, Verdicts(page, Rules()), with_paths=False)
+    reading = walk(page, Verdicts(page, Rules()))
     if not reading.lines:
         return None
     lines, reference = [words(line.text) for line in reading.lines], words(sample.reference)
     return Example(
         sample,
-        Layout(reading.lines, read_metadata(page, reading)),
+        Layout(reading.lines, read_metadata(reading)),
         np.array([len(line) for line in lines]),
         matched_shares(lines, reference),
         len(reference),

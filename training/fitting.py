@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from scrapy_biu.content.arrays import Array
-from scrapy_biu.content.network import Network, chance
+from scrapy_biu.analysis.label.arrays import Array
+from scrapy_biu.analysis.label.network import Network, chance
 from training.examples import Example, shortened
 
 _FIRST_WIDTH, _SECOND_WIDTH = 96, 32
@@ -27,8 +27,8 @@ def fit_network(examples: list[Example], seed: int = 0) -> Network:
     examples += filter(None, [shortened(example, random) for example in examples])
     typical = np.concatenate([example.table[::5] for example in examples])
     mean, scale = typical.mean(0), 1 / (typical.std(0) + 0.05)
-    network = _untrained(len(mean), examples[0].pools.width, random)
-    optimizer = _AdamW([*vars(network).values()])
+    network = _untrained(examples[0].features, examples[0].pools.width, random)
+    optimizer = _AdamW(network.weights)
     steps = [
         step
         for _ in range(_EPOCHS)
@@ -49,15 +49,15 @@ def fit_network(examples: list[Example], seed: int = 0) -> Network:
     return replace(network, first=first, first_bias=network.first_bias - mean @ first)
 
 
-def _untrained(features: int, pooled: int, random: np.random.Generator) -> Network:
+def _untrained(features: tuple[str, ...], pooled: int, random: np.random.Generator) -> Network:
     arrays = []
     for inputs, outputs in (
-        (features, _FIRST_WIDTH),
+        (len(features), _FIRST_WIDTH),
         (_FIRST_WIDTH + pooled, _SECOND_WIDTH),
         (_SECOND_WIDTH, 2),
     ):
         arrays += [random.normal(0, 0.7 / inputs**0.5, (inputs, outputs)), np.zeros(outputs)]
-    return Network(*(array.astype(np.float32) for array in arrays))
+    return Network(*(array.astype(np.float32) for array in arrays), features)
 
 
 def _gradients(network: Network, example: Example, table: Array) -> list[Array]:

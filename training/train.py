@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from scrapy_biu.content.network import WEIGHTS
+from scrapy_biu.analysis.label.network import WEIGHTS
 from training.corpora import samples
 from training.examples import read_example
 from training.fitting import fit_network

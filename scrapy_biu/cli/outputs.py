@@ -1,7 +1,6 @@
 """What the command writes about each page."""
 
 import argparse
-import copy
 import io
 import sys
 from collections.abc import Callable
@@ -12,14 +11,14 @@ from typing import IO, Any, NamedTuple
 from scrapy.exporters import JsonItemExporter, JsonLinesItemExporter, XmlItemExporter
 from scrapy.utils.misc import load_object
 
-from scrapy_biu.command import FORMATS
-from scrapy_biu.config import Config
-from scrapy_biu.core.units import main_units
+from scrapy_biu.cli.formats import FORMATS
+from scrapy_biu.crawl.pipeline import field_values
+from scrapy_biu.crawl.settings import Config
 from scrapy_biu.exporters import FEED_EXPORTERS
 from scrapy_biu.formats import inspector
 from scrapy_biu.formats.listing import listing
 from scrapy_biu.page import Page, report
-from scrapy_biu.pipeline import field_values
+from scrapy_biu.units.unit import main_units
 
 Output = Callable[[Page, str], object]
 
@@ -101,10 +100,11 @@ def _feed(exporter: Any, config: Config, main_only: bool, stack: ExitStack) -> O
     stack.callback(exporter.finish_exporting)
 
     def export(page: Page, url: str) -> None:
-        page = copy.copy(page)  # as other outputs need every key
-        page.units = [unit.copy() for unit in page.units]
+        all_units = page.units
+        page.units = [unit.copy() for unit in all_units]  # other outputs need every key
         main = main_units(page.units)
         item = {"url": url, **field_values(page, config)}
+        page.units = all_units
         exporter.export_item(item | {config.field: main} if main_only else item)
 
     return export

@@ -18,8 +18,8 @@ from tqdm import tqdm
 
 from scrapy_biu.cli.inputs import InputError, response_for, targets
 from scrapy_biu.cli.outputs import Destination, Output, destinations, open_output
-from scrapy_biu.config import Config, read_config
-from scrapy_biu.failures import cause
+from scrapy_biu.crawl.failures import cause
+from scrapy_biu.crawl.settings import Config, read_config
 from scrapy_biu.page import Page
 from scrapy_biu.sources import load, why_no_page
 
@@ -42,7 +42,7 @@ def run(process: CrawlerProcessBase, arguments: list[str], opts: argparse.Namesp
         with ExitStack() as stack:
             # Opened for the first page, so that a mistyped name does not empty an earlier result.
             outputs = cache(lambda: [open_output(to, config, opts.main, stack) for to in wanted])
-            reader = _Reader(pages, config, outputs, whole_tree=bool(opts.inspect))
+            reader = _Reader(pages, config, outputs)
             process.crawl(_ReadingSpider, reader=reader)
             process.start()
             if reader.write_error:
@@ -71,7 +71,6 @@ class _Reader:
     pages: list[str | Path]
     config: Config
     outputs: Callable[[], list[Output]]
-    whole_tree: bool
     done: int = 0
     write_error: OSError | None = None
 
@@ -91,9 +90,7 @@ class _Reader:
         config = self.config
         if why_no_page(response, config.max_size):
             raise InputError("it is not an HTML page")
-        only_for = None if self.whole_tree else config.rules
-        document = load(response, None, config.max_size, only_for, config.main_content)
-        return Page(document, config.rules, config.main_content)
+        return Page(load(response, None, config.max_size), config.rules, config.main_content)
 
     def _write(self, page: Page, url: str) -> None:
         try:

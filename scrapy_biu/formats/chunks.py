@@ -6,11 +6,11 @@ from urllib.parse import quote
 
 from typing_extensions import TypedDict
 
-from scrapy_biu.core.outline import MAX_HEADING
-from scrapy_biu.core.units import Unit
 from scrapy_biu.formats.grids import Grid, blocks
 from scrapy_biu.formats.headings import same_heading
 from scrapy_biu.formats.splitting import split
+from scrapy_biu.units.outline import MAX_HEADING
+from scrapy_biu.units.unit import Unit
 
 NEEDED_KEYS = ("text", "kind", "xpath", "level", "marker", "headings", "anchor", "cell")
 DEFAULT_MAX_CHARS = 2000

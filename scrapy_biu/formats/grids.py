@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from scrapy_biu.core.units import Unit
+from scrapy_biu.units.unit import Unit
 
 # Without a header, a table holds data only if its cells are as small as values are.
 _MOST_UNITS_IN_VALUE = 4

@@ -2,7 +2,7 @@
 
 import re
 
-from scrapy_biu.core.units import Unit
+from scrapy_biu.units.unit import Unit
 
 _TO_HEADING = re.compile(r".*/h[1-6]\[\d+]")
 

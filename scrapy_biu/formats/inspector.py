@@ -6,8 +6,8 @@ from html import escape
 from importlib.resources import files
 from typing import NamedTuple
 
-from scrapy_biu.core.deletions import Deletion
-from scrapy_biu.core.units import Unit
+from scrapy_biu.formats.deletions import Deletion
+from scrapy_biu.units.unit import Unit
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 # Script and style source is on every page, and would bury the rest.

@@ -1,6 +1,6 @@
 """Units as a list for the terminal."""
 
-from scrapy_biu.core.units import Unit
+from scrapy_biu.units.unit import Unit
 
 _KIND_WIDTH = len("list_item 1")
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from itertools import takewhile
 from typing import NamedTuple
 
-from scrapy_biu.core.units import Unit, main_units
 from scrapy_biu.formats import escaping
 from scrapy_biu.formats.grids import Grid, blocks
 from scrapy_biu.formats.headings import same_heading
+from scrapy_biu.units.unit import Unit, main_units
 
 NEEDED_KEYS = ("text", "kind", "xpath", "level", "marker", "links", "cell")
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 _CLOSERS = r"""["'”’»)\]）」』】》]*+"""
-_UNSPACED_END = rf"[。！？｡][。！？｡]*+{_CLOSERS}"
+_UNSPACED_END = rf"[。！？｡](?![。！？｡]){_CLOSERS}"
 _SPACED_END = rf"[.!?…।؟]{_CLOSERS}(?= )"
 
 

@@ -1,0 +1,65 @@
+"""How well the units agree with the lines that a browser shows.
+
+The reference is gzipped JSON Lines. Each record has the `id` of a page, which is its file's name
+without the endings, its `lines` without style sheets, and its `styled` lines with its own.
+"""
+
+import argparse
+import gzip
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from statistics import fmean
+
+from benchmarks.pages import page_paths, read_page
+from scrapy_biu import Rules, parse
+
+_WIDE = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef"
+_SPACE_IN_CHINESE = re.compile(f"(?<=[{_WIDE}]) (?=[{_WIDE}])")
+_UNSEEN = re.compile(
+    "[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u034f\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]"
+)
+
+
+def comparable(lines: Iterable[str]) -> list[str]:
+    """Level the differences in spacing on which browsers do not agree among themselves."""
+    tidied = (_SPACE_IN_CHINESE.sub("", " ".join(_UNSEEN.sub("", line).split())) for line in lines)
+    return [line for line in tidied if line]
+
+
+def our_lines(html: str, rules: Rules) -> list[str]:
+    """The units as `innerText` would cut them: without the title, and with code line by line."""
+    units = parse(html, rules=rules).units
+    texts = (unit["text"] for unit in units if unit["kind"] != "title")
+    return comparable(line for text in texts for line in re.split("[\n\t]", text))
+
+
+def f1(found: list[str], expected: list[str]) -> float:
+    total = len(found) + len(expected)
+    return 2 * (Counter(found) & Counter(expected)).total() / total if total else 1.0
+
+
+def main() -> None:
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("folder", type=Path, help="of .html and .html.gz files, at any depth")
+    options.add_argument("reference", type=Path)
+    arguments = options.parse_args()
+    paths = {path.name.partition(".")[0]: path for path in page_paths(arguments.folder)}
+    with gzip.open(arguments.reference, "rb") as file:
+        records = [json.loads(line) for line in file]
+    for key, rules in (("lines", Rules()), ("styled", Rules(stylesheets=True))):
+        pairs = [
+            (our_lines(read_page(paths[record["id"]]), rules), comparable(record[key]))
+            for record in records
+        ]
+        print(
+            f"{len(pairs)} pages, stylesheets={rules.stylesheets}:",
+            f"line F1 {fmean(f1(*pair) for pair in pairs):.4f},",
+            f"identical {fmean(found == expected for found, expected in pairs):.1%}",
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,68 @@
+"""`scrapy biu`: its options. Every Scrapy command imports this module, so it stays light."""
+
+import argparse
+from typing import Any, ClassVar
+
+from scrapy.commands import ScrapyCommand
+
+from scrapy_biu.cli.formats import FORMATS
+
+
+class BiuCommand(ScrapyCommand):
+    default_settings: ClassVar[dict[str, Any]] = {"TELNETCONSOLE_ENABLED": False}
+
+    def syntax(self) -> str:
+        return "[options] URL_OR_FILE..."
+
+    def short_desc(self) -> str:
+        return "Show the units of pages, from URLs, files or folders"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument(
+            "-f",
+            "--format",
+            choices=FORMATS,
+            metavar="FORMAT",
+            help=f"one of {', '.join(FORMATS)}. The default is units, a list to read",
+        )
+        parser.add_argument(
+            "-O",
+            "--overwrite-output",
+            dest="outputs",
+            action="append",
+            default=[],
+            metavar="FILE[:FORMAT]",
+            help="write to FILE instead of standard output. May be repeated",
+        )
+        parser.add_argument(
+            "--main", action="store_true", help="label the main content, and write that alone"
+        )
+        parser.add_argument(
+            "--max-chars", type=int, metavar="N", help="the longest chunk of biu-chunks"
+        )
+        parser.add_argument(
+            "--inspect",
+            metavar="FILE",
+            help="write an HTML page that shows the units, and what each rule deleted",
+        )
+
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        assert self.settings is not None
+        # The project's log level is meant for its crawls. -L and -s still win.
+        self.settings.setdict({"LOG_LEVEL": "ERROR"}, priority="spider")
+        super().process_options(args, opts)
+        # Trying a page must not touch the project's feeds, databases or paused crawl.
+        self.settings.setdict(
+            {"FEEDS": {}, "FEED_URI": None, "ITEM_PIPELINES": {}, "JOBDIR": None}
+            | {"SCHEDULER": "scrapy.core.scheduler.Scheduler"}
+            | {"DUPEFILTER_CLASS": "scrapy.dupefilters.BaseDupeFilter"}
+            | ({"BIU_MAIN_CONTENT": True} if opts.main else {}),
+            priority="cmdline",
+        )
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        from scrapy_biu.cli.run import run
+
+        assert self.crawler_process is not None
+        self.exitcode = 0 if run(self.crawler_process, args, opts) else 1

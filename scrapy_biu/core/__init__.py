@@ -1,1 +1,0 @@
-"""HTML in, units out. Nothing here knows of Scrapy."""

@@ -1,0 +1,224 @@
+"""The exporters behind the `biu-` feed formats."""
+
+import codecs
+import csv
+import io
+import logging
+import re
+from collections.abc import Iterator, Mapping
+from typing import IO, Any, Self
+
+from itemadapter import ItemAdapter
+from scrapy.crawler import Crawler
+from scrapy.exporters import BaseItemExporter
+from scrapy.utils.misc import load_object
+from scrapy.utils.serialize import ScrapyJSONEncoder
+
+from scrapy_biu.crawl.origin import current_origin
+from scrapy_biu.crawl.settings import Config, read_config
+from scrapy_biu.formats import chunks, escaping, markdown
+from scrapy_biu.units.unit import Unit, main_units
+
+logger = logging.getLogger(__name__)
+
+_to_json = ScrapyJSONEncoder(ensure_ascii=False).encode
+# A spreadsheet takes these for the start of a formula. A dash or a negative number is harmless.
+_FORMULA = re.compile(r"(?!-(?:[0-9]+(?:\.[0-9]+)?)?\Z)(?:\s*[=+@-]|[\t\r])")
+
+
+class _UnitExporter(BaseItemExporter):
+    format: str
+    needed_keys: tuple[str, ...] = ()
+    main_by_default = False
+
+    def __init__(
+        self, file: IO[bytes], config: Config, main_only: Any = None, **kwargs: Any
+    ) -> None:
+        try:
+            super().__init__(**kwargs)
+        except TypeError as error:
+            raise ValueError(
+                f"The {self.format} feed has wrong item_export_kwargs. {error}"
+            ) from None
+        self._file = file
+        self._config = config
+        self._has_field: set[bool] = set()  # of the items so far
+        self._encoder = codecs.getincrementalencoder(self.encoding or "utf-8")("backslashreplace")
+        if main_only not in (None, True, False):
+            raise ValueError(f"main_only must be True or False, not {main_only!r}")
+        self._main_only = self.main_by_default if main_only is None else main_only
+        if main_only and not config.main_content:
+            raise ValueError(f"The {self.format} feed's main_only needs BIU_MAIN_CONTENT = True")
+        needed = [*self.needed_keys, *["main"] * (self._main_only and self._config.main_content)]
+        if missing := [key for key in needed if key not in self._config.unit_fields]:
+            raise ValueError(
+                f"The {self.format} feed needs {', '.join(missing)} in BIU_UNIT_FIELDS"
+            )
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, file: IO[bytes], **kwargs: Any) -> Self:
+        return cls(file, read_config(crawler.settings), **kwargs)
+
+    def export_item(self, item: Any) -> None:
+        adapter = ItemAdapter(item)
+        self._has_field.add(self._config.field in adapter)
+        units = adapter.get(self._config.field)
+        if isinstance(units, list) and units and isinstance(units[0], dict):
+            self._write("".join(self._texts(adapter, units)))
+
+    def finish_exporting(self) -> None:
+        if self._has_field == {False}:
+            logger.warning(
+                "The %s feed is empty: no item had the field %r. Is scrapy_biu.Addon in ADDONS?",
+                self.format,
+                self._config.field,
+            )
+
+    def _texts(self, item: ItemAdapter, units: list[Unit]) -> Iterator[str]:
+        raise NotImplementedError
+
+    def _write(self, text: str) -> None:
+        self._file.write(self._encoder.encode(text))
+
+    def _chosen(self, units: list[Unit]) -> list[Unit]:
+        return main_units(units) if self._main_only else units
+
+
+class _RowExporter(_UnitExporter):
+    """Writes each unit or chunk as a row, beside the other fields of its item."""
+
+    def _parts(self, item: ItemAdapter, units: list[Unit]) -> list[dict[str, Any]]:
+        return [
+            {"position": position, **unit}
+            for position, unit in enumerate(units)
+            if not self._main_only or unit.get("main") is not False
+        ]
+
+    def _rows(self, item: ItemAdapter, units: list[Unit]) -> Iterator[dict[str, Any]]:
+        parts = self._parts(item, units)
+        if not parts:
+            return
+        shared = {
+            f"item_{name}" if name in parts[0] else name: self._value(item, name)
+            for name in item.field_names()
+            if name not in self._config.item_fields
+        }
+        columns = self._columns(list(parts[0]))
+        for part in parts:
+            row = shared | part
+            yield {title: row.get(name) for name, title in columns.items()} if columns else row
+
+    def _value(self, item: ItemAdapter, name: str) -> Any:
+        if name not in item:
+            return None
+        return self.serialize_field(item.get_field_meta(name), name, item[name])
+
+    def _columns(self, part_keys: list[str]) -> dict[str, str]:
+        """The feed's `fields`, in which the units' own field stands for all of a part's keys."""
+        fields = self.fields_to_export or ()
+        columns: dict[str, str] = {}
+        for name in fields:
+            if name == self._config.field:
+                columns |= {key: key for key in part_keys}
+            else:
+                columns[name] = fields[name] if isinstance(fields, Mapping) else name
+        return columns
+
+
+class JsonLinesExporter(_RowExporter):
+    format = "biu-jsonl"
+
+    def _texts(self, item: ItemAdapter, units: list[Unit]) -> Iterator[str]:
+        return (f"{_to_json(row)}\n" for row in self._rows(item, units))
+
+
+class CsvExporter(_RowExporter):
+    format = "biu-csv"
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._header: list[str] = []
+        self._left_out: set[str] = set()
+
+    def start_exporting(self) -> None:
+        is_new = "a" not in getattr(self._file, "mode", "") or self._file.tell() == 0
+        # Without the mark, spreadsheets read UTF-8 as the local code page.
+        if is_new and codecs.lookup(self.encoding or "utf-8").name == "utf-8":
+            self._write("\ufeff")
+
+    def _texts(self, item: ItemAdapter, units: list[Unit]) -> Iterator[str]:
+        rows = list(self._rows(item, units))
+        if not rows:
+            return
+        table = io.StringIO()
+        writer = csv.writer(table)
+        if not self._header:
+            self._header = list(rows[0])
+            writer.writerow(map(_spreadsheet_cell, self._header))
+        if new := rows[0].keys() - self._header - self._left_out:
+            self._left_out |= new
+            logger.warning(
+                "The biu-csv feed has no column for %s: name all columns in the feed's fields",
+                ", ".join(sorted(new)),
+            )
+        writer.writerows(
+            [_spreadsheet_cell(row.get(name)) for name in self._header] for row in rows
+        )
+        yield table.getvalue()
+
+
+class ChunksExporter(JsonLinesExporter):
+    format = "biu-chunks"
+    needed_keys = chunks.NEEDED_KEYS
+    main_by_default = True
+
+    def __init__(
+        self, *args: Any, max_chars: int = chunks.DEFAULT_MAX_CHARS, **kwargs: Any
+    ) -> None:
+        super().__init__(*args, **kwargs)
+        chunks.check_max_chars(max_chars)
+        self._max_chars = max_chars
+
+    def _parts(self, item: ItemAdapter, units: list[Unit]) -> list[dict[str, Any]]:
+        found = chunks.chunks(self._chosen(units), _page_url(item), self._max_chars)
+        return [{"position": position, **chunk} for position, chunk in enumerate(found)]
+
+
+class TextExporter(_UnitExporter):
+    format = "biu-text"
+    needed_keys = ("text",)
+
+    def _texts(self, item: ItemAdapter, units: list[Unit]) -> Iterator[str]:
+        return (unit["text"].replace("\n", "\\n") + "\n" for unit in self._chosen(units))
+
+
+class MarkdownExporter(_UnitExporter):
+    format = "biu-markdown"
+    needed_keys = markdown.NEEDED_KEYS
+    main_by_default = True
+
+    def _texts(self, item: ItemAdapter, units: list[Unit]) -> Iterator[str]:
+        if url := _page_url(item):
+            yield f"Source: {escaping.link(url, url)}\n\n"
+        yield f"{markdown.markdown(units, self._main_only)}\n---\n\n"
+
+
+def _page_url(item: ItemAdapter) -> str | None:
+    response = current_origin().response()
+    url = item.get("url") if response is None else response.url
+    return url if isinstance(url, str) else None
+
+
+def _spreadsheet_cell(value: object) -> object:
+    if isinstance(value, (list, tuple, Mapping)):
+        return _to_json(value) if value else ""
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+
+def check_feeds(crawler: Crawler) -> None:
+    """Raise now what an exporter would raise at its first item, where Scrapy only logs it."""
+    exporters = crawler.settings.getwithbase("FEED_EXPORTERS")
+    for options in crawler.settings.getdict("FEEDS").values():
+        exporter = load_object(exporters.get(options.get("format")) or object)
+        if isinstance(exporter, type) and issubclass(exporter, _UnitExporter):
+            exporter.from_crawler(crawler, io.BytesIO(), **options.get("item_export_kwargs", {}))

@@ -1,0 +1,112 @@
+"""From any markup to the tree that a browser would build. This does the job of the papers' Tidy."""
+
+import re
+from html import escape
+from itertools import islice
+from typing import cast
+
+import turbohtml
+from turbohtml import Element
+
+from scrapy_biu import limits
+from scrapy_biu.markup import sniff, tags
+from scrapy_biu.markup.depth import close_piled_tags
+
+_TOO_DEEP = turbohtml.XPath("/*" * (limits.MAX_DEPTH + 1))
+_READ_DIFFERENTLY = ("plaintext", "title", "textarea", "xmp", "input")
+_FRAME_LEFT_OPEN = re.compile(r"<iframe\b[^<>]*+>(?=\s*+</noscript)", re.IGNORECASE)
+_XML_ONLY_SYNTAX = re.compile(
+    r"""<!\[CDATA\[(?P<data>.*?)(?:]]>|\Z)
+    | <(?P<tag>[a-zA-Z][\w:.-]*+)(?P<attributes>(?:[^<>"'/]++|"[^<"]*+"|'[^<']*+')*+)/>""",
+    re.DOTALL | re.VERBOSE,
+)
+
+
+def parse_html(html: str, *, xhtml: bool = False) -> Element:
+    """Parse a page as a browser does, and return its `html` element.
+
+    Raises `ParseError` if the page is binary or past a limit.
+    """
+    sniff.refuse_binary(html)
+    html = html.lstrip("\ufeff")
+    if xhtml:
+        html = _xhtml_as_html(html)
+    _check_start_tags(html)
+    root = _parse(html)
+    # A browser that runs scripts never sees this frame, so it must not swallow the page.
+    if any("</noscript" in frame.text.lower() for frame in root.iter_elements("iframe")):
+        html = _FRAME_LEFT_OPEN.sub(r"\g<0></iframe>", html)
+        root = _parse(html)
+    if deepest_path := _path_past_the_depth_limit(root):
+        root = _parse(close_piled_tags(html, deepest_path))
+        depth = len(_path_past_the_depth_limit(root)) + 1
+        limits.check(depth, limits.MAX_DEPTH, "levels of nesting")
+    _check_attributes(root)
+    _rename_unwritable(root)
+    return root
+
+
+def count(root: Element, xpath: str) -> float:
+    """How many nodes an XPath finds."""
+    return cast("float", root.xpath(f"count({xpath})"))
+
+
+def _parse(html: str) -> Element:
+    document = turbohtml.parse(html, positions=False, allow_declarative_shadow_roots=False)
+    root = cast("Element", document.root)
+    limits.check(count(root, "/descendant::*"), limits.MAX_ELEMENTS, "elements")
+    return root
+
+
+def _check_start_tags(html: str) -> None:
+    """Refuse a page of millions of tags before its tree fills the memory."""
+    most = limits.MAX_ELEMENTS
+    if len(html) > len("<p>") * most and html.count("<") > most:
+        tokens = turbohtml.tokenize(html)
+        starts = (1 for token in tokens if token.type is turbohtml.TokenType.START_TAG)
+        limits.check(sum(islice(starts, most + 1)), most, "elements")
+
+
+def _path_past_the_depth_limit(root: Element) -> list[str]:
+    """The tags above the first element that lies too deep, or none if no element does."""
+    found = cast("list[Element]", _TOO_DEEP(root))
+    ancestors = found[0].ancestors if found else ()
+    return [node.tag for node in ancestors if isinstance(node, Element)]
+
+
+def _check_attributes(root: Element) -> None:
+    many, crowded = limits.MANY_ATTRIBUTES, limits.CROWDED_ATTRIBUTES
+    if not count(root, f"/descendant::*/@*[{many}]"):
+        return
+    sizes = [len(element.attrs) for element in root.iter_elements(include_self=True)]
+    limits.check(
+        sum(size for size in sizes if size >= crowded),
+        limits.MAX_CROWDED_ATTRIBUTES,
+        f"attributes on elements that have {crowded} or more",
+    )
+    limits.check(
+        sum(size - many + 1 for size in sizes if size >= many),
+        limits.MAX_LATE_ATTRIBUTES,
+        f"attributes that are an element's {many}th or later",
+    )
+
+
+def _rename_unwritable(root: Element) -> None:
+    """Rename the elements that would parse differently once the tree is written as markup."""
+    for element in list(root.iter_elements(_READ_DIFFERENTLY)):
+        if element.tag == "plaintext":
+            element.tag = "pre"  # nothing closes <plaintext>, so it would swallow the end tags
+        elif element.namespace is turbohtml.Namespace.MATHML and len(element):
+            element.tag = "mrow"  # here it can hold elements, but not for lxml
+
+
+def _xhtml_as_html(xhtml: str) -> str:
+    """Spell out `<script/>` and CDATA, after which an HTML parser would lose text."""
+
+    def respell(match: re.Match[str]) -> str:
+        tag = match["tag"]
+        if tag is None:
+            return escape(match["data"], quote=False)
+        return match[0] if tag.lower() in tags.VOID else f"<{tag}{match['attributes']}></{tag}>"
+
+    return _XML_ONLY_SYNTAX.sub(respell, xhtml)

@@ -1,0 +1,76 @@
+"""What HTML says about its tags, as data."""
+
+from scrapy_biu.model import Kind
+
+
+def _names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+HEADINGS = _names("h1 h2 h3 h4 h5 h6")
+LISTS = _names("ul ol menu dir")
+CELLS = _names("td th")
+TABLE_PARTS = CELLS | _names("caption colgroup col thead tbody tfoot tr")
+CODE = _names("pre listing xmp plaintext")
+ASIDES = _names("nav aside footer")
+
+BREAKING = (HEADINGS | LISTS | TABLE_PARTS | CODE | ASIDES) | _names(
+    """html head body frameset address article blockquote br center dd details dialog div dl dt
+    fieldset figcaption figure form header hgroup hr legend li main optgroup option p search
+    section summary table textarea"""
+)
+VOID = _names(
+    """area base basefont bgsound br col embed frame hr img input keygen link meta param source
+    track wbr"""
+)
+
+KINDS: dict[str, Kind] = {
+    **dict.fromkeys(HEADINGS, "heading"),
+    **dict.fromkeys(CELLS, "cell"),
+    "li": "list_item",
+    "blockquote": "quote",
+    "caption": "caption",
+    "figcaption": "caption",
+}
+# These give the text inside them its place: its kind, level, list or table.
+STRUCTURAL = LISTS | CODE | ASIDES | {*KINDS, "table", "tr"}
+
+# What these hold is source, a fallback or an aid, never a line of the page.
+NEVER_TEXT = _names(
+    """script style template svg rt rp annotation annotation-xml iframe noframes noembed video
+    audio meter progress"""
+)
+# Their edges break no line, whatever their style.
+UNDRAWN = _names(
+    "script style template svg rt rp annotation annotation-xml noframes noembed link meta base"
+    " title param source track area"
+)
+FORM_CONTROLS = _names("input select textarea datalist button")
+# Accordions put their question in a button inside one of these.
+BUTTON_HOSTS = HEADINGS | {"dt", "summary"}
+STYLING = _names("font basefont b i u s span big small strike tt nobr blink em strong mark")
+# An HTML parser reopens these, attributes and all, where a page leaves them open.
+FORMATTING = _names("a b big code em font i nobr s small strike strong tt u")
+# An HTML parser closes an open `svg` on meeting one of these.
+LEAVING_SVG = BREAKING | STYLING | _names("code embed img meta ruby sub sup var")
+
+# On meeting one of these tags lxml closes such a parent, where HTML5 nests the two.
+MISNESTED_BY_LXML = {
+    "address": _names("ul"),
+    "center": _names("b font i"),
+    "dd": _names("address dir dt listing menu pre"),
+    "dl": _names("address dir dt listing menu pre"),
+    "dt": _names("address dd dir listing menu pre"),
+    "fieldset": HEADINGS | _names("a legend listing pre"),
+    "form": HEADINGS | _names("address dir dl form listing menu ol p pre ul"),
+    "li": HEADINGS | _names("address dl li listing pre"),
+    "menu": _names("ul"),
+    "optgroup": _names("option"),
+    "option": _names("option"),
+    "p": HEADINGS | _names("b big i s small strike tt u"),
+    "pre": _names("ul"),
+    "table": HEADINGS | _names("a listing p pre"),
+    "title": _names("p"),
+    "ul": _names("address dir listing menu pre"),
+}
+VOID_UNKNOWN_TO_LXML = _names("bgsound embed keygen source track wbr")

@@ -1,0 +1,71 @@
+"""Keeping the browser's tree in step with an lxml tree, which a spider may change at any time."""
+
+from functools import lru_cache
+
+from lxml import etree
+from turbohtml import Element
+
+from scrapy_biu.markup.lxml_trees import LxmlElement, from_lxml, to_lxml
+
+
+class SharedTree:
+    """One parse of a response, as the spider's lxml tree and as the tree that the walk reads."""
+
+    def __init__(self, root: Element, base_url: str) -> None:
+        self._root = root
+        self.lxml_root, self.markup = to_lxml(root, base_url)
+        self._fingerprint = _fingerprint(self.lxml_root)
+
+    def current(self) -> Element:
+        """The tree to read, with whatever the spider has dropped or changed."""
+        fingerprint = _fingerprint(self.lxml_root)
+        if fingerprint != self._fingerprint:
+            self._root, self._fingerprint = from_lxml(self.lxml_root), fingerprint
+        return self._root
+
+
+def twin_of(element: LxmlElement) -> tuple[Element, Element]:
+    """A copy of the page that an lxml element is in, and that element within the copy.
+
+    Spiders call `parse` for each card or comment of a page in turn, so the last copy is reused.
+    The element itself is copied anew each time. The page is copied anew if one of the element's
+    ancestors has changed, or the number of elements outside it.
+    """
+    path = [element, *element.iterancestors()][::-1]
+    fresh = from_lxml(element)
+    if len(path) == 1:
+        return fresh, fresh
+    root = _last_copy(path[0])
+    twin = _follow(path, root)
+    if twin is None or _has_other_surroundings(twin, element):
+        _last_copy.cache_clear()
+        root = _last_copy(path[0])
+        twin = _follow(path, root)
+        assert twin is not None
+    if not twin.equals(fresh):
+        twin.replace_with(fresh)
+        twin = fresh
+    return root, twin
+
+
+@lru_cache(maxsize=1)
+def _last_copy(lxml_root: LxmlElement) -> Element:
+    return from_lxml(lxml_root)
+
+
+def _follow(path: list[LxmlElement], root: Element) -> Element | None:
+    """The element at the same place in the copy, if there is one."""
+    twin: object = root
+    for step in path[1:]:
+        if isinstance(twin, Element):
+            twin = twin.xpath_one("*[$n]", n=step.xpath("count(preceding-sibling::*) + 1"))
+    return twin if isinstance(twin, Element) else None
+
+
+def _has_other_surroundings(twin: Element, element: LxmlElement) -> bool:
+    questions = ("count(/descendant::*) - count(descendant::*)", "ancestor::*/@*")
+    return any(twin.xpath(xpath) != element.xpath(xpath) for xpath in questions)
+
+
+def _fingerprint(root: LxmlElement) -> int:
+    return hash(etree.tostring(root, encoding="utf-8"))

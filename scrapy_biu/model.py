@@ -1,0 +1,144 @@
+"""The plain model of a page: boxes, pieces of text, and the lines that they form.
+
+The walk builds it once. Units, labels and formats read it, and never the parser's tree.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, Protocol
+
+from msgspec import Struct
+
+Kind = Literal["title", "heading", "paragraph", "list_item", "cell", "code", "quote", "caption"]
+Action = Literal["keep", "unwrap", "drop"]
+
+
+class _Record(Struct, gc=False, eq=False):
+    """A page makes thousands of these, and as dataclasses they cost a sixth of its time.
+
+    The garbage collector does not see them, so they must never form a cycle of references.
+    """
+
+
+class SourceElement(Protocol):
+    """All that may be asked of the element behind a box."""
+
+    @property
+    def text(self) -> str:
+        """All the text inside it, whether or not a reader sees it."""
+
+    @property
+    def strings(self) -> Iterator[str]:
+        """That text, node by node."""
+
+    @property
+    def attrs(self) -> Mapping[str, object]:
+        """Its attributes. Iterate over this for their names, and ask `attr` for a value."""
+
+    def attr(self, name: str, /) -> str | None:
+        """The value of an attribute, or `None` if the element does not have it."""
+
+
+class Inherited(NamedTuple):
+    """The state that an element hands down to its content."""
+
+    visible: bool = True  # CSS `visibility`, which a child can switch on again
+    white_space: str = "normal"  # or "pre" or "pre-line"
+    code: bool = False  # inside a code block
+    flex: bool = False  # its children are flex or grid items, each on a line of its own
+    hosts_buttons: bool = False  # a button here holds text to read, such as an FAQ's question
+    never_text: bool = False  # inside a script, a drawing or the like
+    outside_root: bool = False  # not yet inside what the `root` rule matches
+    dropped_by: str | None = None  # the rule that drops all here but what `keep` spares
+
+
+@dataclass(slots=True, eq=False)
+class Verdict:
+    """What the rules make of an element. Elements that are alike share one verdict."""
+
+    action: Action
+    rule: str | None  # the rule that drops or unwraps it
+    inherited: Inherited
+    name_test: str  # its tag, as a step of an XPath can say it
+    breaks: bool = False  # it is a block, or a `br`
+    ends_line: bool = False  # like `breaks`, except in code, where a block only ends a row
+    role: str | None = None  # the tag that it counts as, if it is a heading, list, table part...
+    spared: bool = False  # `keep` matches it
+    muted_by: str | None = None  # the rule that leaves out the text directly inside it
+    is_prose: bool = False  # that text is read, with its white space collapsed
+    # A cache of the verdicts on those children that no selector or style affects, by tag.
+    children: dict[str, "Verdict"] = field(default_factory=dict)
+
+
+class Place(_Record):
+    """The nearest ancestors that say what a text is."""
+
+    kind: Kind = "paragraph"
+    level: int | None = None
+    heading: "Box | None" = None
+    asides: "tuple[Box, ...]" = ()  # outermost first
+    list: "Box | None" = None
+    list_depth: int = 0
+    item: "Box | None" = None
+    table: "Box | None" = None
+    cell: "Box | None" = None
+
+
+class Box(_Record):
+    """An element that the walk met, block or inline."""
+
+    tag: str
+    element: SourceElement
+    parent: "Box | None"
+    verdict: Verdict
+    position: int  # among the siblings with its tag, from 1, as in XPath
+    around: Place  # where it stands. The place of its content may refer to the box itself.
+    href: str | None  # of the link that its content is in
+
+
+class Piece(_Record):
+    """A run of source text. The boxes above it say what spans it: a link, emphasis, code..."""
+
+    text: str
+    box: Box
+    place: Place
+
+
+LinkSpan = tuple[str, int, int]  # an href, and the start and end of its text in the line
+
+
+class Line(_Record):
+    """The text between two line breaks. Each becomes a unit."""
+
+    text: str
+    box: Box  # the block that owns it
+    place: Place
+    links: Sequence[LinkSpan] = ()
+
+
+class Comment(NamedTuple):
+    """An HTML comment, which only the XHTML may keep."""
+
+    text: str
+    box: Box
+
+
+Node = Box | Piece | Comment | Line
+
+
+@dataclass(eq=False, repr=False)
+class Reading:
+    """Everything that the walk found. All lists are in document order."""
+
+    root: Box
+    lines: list[Line]
+    title: Line | None
+    structures: list[Box]  # the boxes that have a role, empty ones included
+    anchors: Mapping[Box, str | None]  # the fragment that leads to each heading
+    # Only on request: every box, text and comment, read or not, and each line after its pieces.
+    nodes: list[Node]
+
+    @property
+    def all_lines(self) -> list[Line]:
+        """One line for each unit. The title comes first, wherever the page put it."""
+        return [self.title, *self.lines] if self.title else self.lines

@@ -1,0 +1,1 @@
+"""From a tree to the model: the rules, the verdict on each element, and the one walk."""

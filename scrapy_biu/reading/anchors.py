@@ -1,0 +1,80 @@
+"""The fragment that takes a browser to a heading."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import cast
+
+from turbohtml import Element, Namespace, Text
+
+from scrapy_biu.markup.nodes import nodes_under
+from scrapy_biu.markup.text import is_drawn, strip_unseen
+from scrapy_biu.model import Box, Line
+
+_MAX_ANCHOR = 500
+_LEVELS_UP = 4
+_ELEMENTS_INSIDE = 30
+_NOT_SHOWN = frozenset(["script", "style", "template", "svg", "select", "datalist"])
+
+
+def heading_anchors(root: Element, lines: list[Line]) -> dict[Box, str | None]:
+    """For each heading, the name of an element that begins where the heading does, if any."""
+    headings = [line.place.heading for line in lines if line.place.kind == "heading"]
+    targets = _targets(root) if headings else {}
+    has_heading: set[Box] = set()
+    anchors: dict[Box, str | None] = {}
+    for heading in filter(None, dict.fromkeys(headings)):
+        is_first = heading.parent not in has_heading
+        above = heading.parent
+        while above is not None and above not in has_heading:
+            has_heading.add(above)
+            above = above.parent
+        candidates = _candidates(cast("Element", heading.element), is_first)
+        anchors[heading] = next(filter(_is_usable, map(targets.get, candidates)), None)
+    return anchors
+
+
+def _targets(root: Element) -> dict[Element, str]:
+    """A fragment leads to the first element with that id, or else to the first `<a name>`."""
+    by_name: dict[str, Element] = {}
+    for selector, attribute in (("[id]", "id"), ("a[name]", "name")):
+        for element in root.select(selector):
+            name = element.attr(attribute) or ""
+            # What is in a template is not on the page.
+            if name not in by_name or by_name[name].closest("template"):
+                by_name[name] = element
+    # In reverse, so that an element with both is known by its id.
+    return {element: name for name, element in reversed(by_name.items())}
+
+
+def _is_usable(name: str | None) -> bool:
+    return bool(name and len(name) <= _MAX_ANCHOR and strip_unseen(name) == name)
+
+
+def _candidates(heading: Element, is_first: bool) -> Iterator[Element]:
+    """The elements that could name the heading's section, the likeliest first."""
+    yield heading
+    for inner in islice(heading.iter_elements(), _ELEMENTS_INSIDE):
+        if inner.namespace is Namespace.HTML and inner.tag not in _NOT_SHOWN:
+            yield inner
+    element = heading
+    for _ in range(_LEVELS_UP):
+        parent = element.parent
+        if not isinstance(parent, Element):
+            return
+        if is_first and parent.tag in ("section", "article"):
+            yield parent
+        # Go back over the earlier siblings, for as long as they have no text.
+        for sibling in element.previous_siblings:
+            if type(sibling) is Text and sibling.data.isspace():
+                continue
+            blank = []
+            for node in nodes_under(sibling, _NOT_SHOWN):
+                if type(node) is Element:
+                    blank.append(node)
+                elif type(node) is Text and is_drawn(node.data):
+                    return
+            yield from blank
+        if parent.tag in ("body", "html"):
+            return
+        yield parent
+        element = parent

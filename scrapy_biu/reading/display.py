@@ -1,0 +1,50 @@
+"""How a browser lays an element out: its own defaults, with the page's style on top."""
+
+from turbohtml import Element
+
+from scrapy_biu.css.style import Style
+from scrapy_biu.markup import tags
+from scrapy_biu.model import Inherited
+
+
+def is_hidden(element: Element, tag: str, style: Style) -> bool:
+    """Whether the element is not drawn at all, content included."""
+    if style.display == "none":
+        return True
+    if style.zero_font and not any(isinstance(child, Element) for child in element):
+        return True  # with children, a zero size usually just closes the gaps between them
+    if style.display is not None:  # it overrides the browser's own `display: none`
+        return False
+    if tag == "dialog" and element.attr("open") is None:
+        return True
+    hidden = element.attr("hidden")
+    return hidden is not None and hidden.lower() != "until-found"
+
+
+def breaks(element: Element, tag: str, style: Style, around: Inherited) -> bool:
+    """Whether a line breaks before and after the element."""
+    if around.never_text or tag in tags.UNDRAWN:
+        return False
+    if tag == "input" and (element.attr("type") or "").lower() == "hidden":
+        return False
+    if tag in ("br", "html", "body"):
+        return True
+    if style.display == "contents":
+        return False
+    if around.flex or style.floats or style.positioned:
+        return True
+    if style.display in (None, "none"):
+        return tag in tags.BREAKING or (tag == "math" and element.attr("display") == "block")
+    return style.display in ("block", "flex")
+
+
+def is_flex(style: Style, around: Inherited) -> bool:
+    """Whether the element's children are flex or grid items."""
+    return around.flex if style.display == "contents" else style.display in ("flex", "inline-flex")
+
+
+def white_space(tag: str, around: Inherited) -> str:
+    """The `white-space` of an element whose style does not set it."""
+    if tag in tags.CODE or tag == "textarea":
+        return "pre"
+    return "normal" if tag == "nobr" else around.white_space

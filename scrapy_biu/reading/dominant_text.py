@@ -1,0 +1,62 @@
+"""Finding the elements that hold most of a page's text.
+
+Some pages hide all their content until a script has run, so such an element never counts as hidden.
+"""
+
+from functools import cached_property
+
+from turbohtml import Element, Text
+
+from scrapy_biu.markup.nodes import nodes_under
+
+_LEAST = 200  # characters
+_MOST_MEASURED = 1_000_000
+_UNCOUNTED = frozenset(
+    ["head", "script", "style", "template", "svg", "select", "textarea", "datalist", "iframe"]
+)
+
+
+class DominantText:
+    """The set of elements that hold over half of the page's text, and over 200 characters."""
+
+    def __init__(self, root: Element) -> None:
+        self._root = root
+        self._unread = (node.data for node in nodes_under(root, _UNCOUNTED) if type(node) is Text)
+        self._read_size = 0
+        self._measured = 0
+
+    def __contains__(self, element: Element) -> bool:
+        # The start of the page is usually enough to show that a hidden element is small beside it.
+        # That stops paying when nested elements have the same text measured again and again.
+        if self._measured < _MOST_MEASURED:
+            text = element.text
+            self._measured += len(text) + _LEAST
+            size = _size(text)
+            if size <= _LEAST or self._page_has(2 * size):
+                return False
+        return element in self._holders
+
+    def _page_has(self, size: int) -> bool:
+        """Whether the page has so much text. It reads on only as far as it must."""
+        while self._read_size < size and (text := next(self._unread, None)) is not None:
+            self._read_size += 0 if text.isspace() else _size(text)
+        return self._read_size >= size
+
+    @cached_property
+    def _holders(self) -> set[Element]:
+        sizes: dict[Element, int] = {}
+        # In reverse, children come before their parents.
+        for element in reversed([self._root, *self._root.iter_elements()]):
+            size = 0
+            for child in element if element.tag not in _UNCOUNTED else ():
+                if type(child) is Text:
+                    size += _size(child.data)
+                elif type(child) is Element:
+                    size += sizes[child]
+            sizes[element] = size
+        most = max(_LEAST, sizes[self._root] / 2)
+        return {element for element, size in sizes.items() if size > most}
+
+
+def _size(text: str) -> int:
+    return len(text) - text.count(" ") - text.count("\n") - text.count("\t")

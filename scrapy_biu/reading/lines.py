@@ -1,0 +1,113 @@
+"""Joining pieces of text into lines. Lines end, and links are parted, here and nowhere else."""
+
+from itertools import groupby
+from operator import attrgetter
+
+from scrapy_biu import limits
+from scrapy_biu.markup.text import code_text, line_text, link_gap, restyled_code, strip_unseen
+from scrapy_biu.model import Box, Line, LinkSpan, Node, Piece, Place
+
+Owner = tuple[Box, Place]  # the block that a line belongs to, and the place inside it
+
+_HREF = attrgetter("box.href")
+
+
+class LineBuilder:
+    """Collects the pieces of the line that is being read, and makes lines of them."""
+
+    def __init__(self, nodes: list[Node] | None) -> None:
+        self.lines: list[Line] = []
+        self.title: Line | None = None
+        self.pieces: list[Piece] = []
+        self._nodes = nodes  # where to record every piece and line, if anywhere
+
+    def add_title(self, box: Box) -> None:
+        """The first title that has text is the page's."""
+        if self.title is None and (text := line_text(box.element.text)):
+            self.title = Line(text, box, Place("title"))
+
+    def add_text(self, piece: Piece, owner: Owner) -> None:
+        """Add the text of a text node, as its box's verdict says."""
+        verdict = piece.box.verdict
+        if verdict.is_prose:
+            self._add(piece, is_read=bool(self.pieces) or not piece.text.isspace())
+        elif verdict.muted_by or verdict.inherited.never_text:
+            self._add(piece, is_read=False)
+        elif verdict.inherited.code:
+            piece.text = restyled_code(piece.text, verdict.inherited.white_space)
+            self._add(piece, is_read=bool(piece.text))
+        else:  # its newlines are line breaks
+            for number, row in enumerate(piece.text.split("\n")):
+                if number:
+                    self.end_line(owner)
+                self._add(Piece(row, piece.box, piece.place))
+
+    def end_code_row(self, box: Box, place: Place, always: bool = False) -> None:
+        """A code block is one line of the model, so a block or `<br>` in it only adds a newline."""
+        if always or not self.pieces[-1].text.endswith("\n"):
+            self._add(Piece("\n", box, place))
+
+    def end_line(self, owner: Owner) -> None:
+        """Make a line of the pieces so far, unless they draw nothing."""
+        pieces = self.pieces
+        while len(pieces) > 1 and pieces[-1].text.isspace():
+            pieces.pop()
+        first = pieces[0]
+        raw, place, href = first.text, first.place, first.box.href
+        has_one_href = True
+        if len(pieces) > 1:
+            for piece in pieces:
+                # An inline heading or list item counts only if all of the line is inside it.
+                if piece.place is not place:
+                    place = owner[1]
+                if piece.box.href != href:
+                    has_one_href = False
+            if not has_one_href and place.kind != "code":
+                _part_links(pieces)
+            raw = "".join([piece.text for piece in pieces])
+
+        text = code_text(raw) if place.kind == "code" else line_text(raw)
+        if text:
+            line = Line(text, owner[0], place)
+            if not has_one_href:
+                line.links = _link_spans(line, pieces)
+            elif href is not None:
+                line.links = ((href, len(text) - len(text.lstrip()), len(text)),)
+            self.lines.append(line)
+            if len(self.lines) > limits.MAX_UNITS:
+                limits.check(len(self.lines), limits.MAX_UNITS, "units")
+            if self._nodes is not None:
+                self._nodes.append(line)
+        pieces.clear()
+
+    def _add(self, piece: Piece, is_read: bool = True) -> None:
+        if is_read:
+            self.pieces.append(piece)
+        if self._nodes is not None:
+            self._nodes.append(piece)
+
+
+def _part_links(pieces: list[Piece]) -> None:
+    """Put a space between two links that touch and lead to different places."""
+    last_href = None
+    for piece in pieces:
+        href = piece.box.href
+        if href != last_href and (seen := strip_unseen(piece.text.strip()).lstrip()):
+            if href is not None and last_href is not None:
+                piece.text = link_gap(seen) + piece.text
+            last_href = href
+
+
+def _link_spans(line: Line, pieces: list[Piece]) -> list[LinkSpan]:
+    """Find the text of each link in the finished line."""
+    spans = []
+    end = 0
+    for href, run in groupby(pieces, _HREF):
+        raw = "".join([piece.text for piece in run])
+        words = code_text(raw).lstrip() if line.place.kind == "code" else line_text(raw)
+        if words:
+            start = line.text.find(words, end)
+            end = start + len(words)
+            if href is not None:
+                spans.append((href, start, end))
+    return spans

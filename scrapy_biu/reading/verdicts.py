@@ -1,0 +1,188 @@
+"""The one place that decides what becomes of an element: keep, unwrap or drop, break or not."""
+
+from collections.abc import Iterable
+
+from turbohtml import Element
+
+from scrapy_biu.css.cascade import page_styles
+from scrapy_biu.css.style import NO_STYLE, Style
+from scrapy_biu.markup import tags
+from scrapy_biu.markup.names import name_test
+from scrapy_biu.model import Inherited, Verdict
+from scrapy_biu.reading import display
+from scrapy_biu.reading.dominant_text import DominantText
+from scrapy_biu.reading.rules import Rules
+from scrapy_biu.reading.selectors import select
+
+# Elements whose attributes give them another verdict than their tag's.
+_MAY_BE_HIDDEN = "[hidden], dialog"
+_VARIANTS = "math[display=block], input[type=hidden], link[rel~=stylesheet]"
+# Scripts and styles have rules of their own. Any other element that is never text counts as empty.
+_ALWAYS_EMPTY = tags.NEVER_TEXT - {"script", "style"}
+
+
+class Verdicts:
+    """Verdicts on the elements of one page, which is read and never changed.
+
+    Most elements get the verdict of their tag, which `Verdict.children` caches. Those in `special`
+    are matched by a selector, or have a style or a telling attribute.
+    """
+
+    def __init__(self, root: Element, rules: Rules, only: Element | None = None) -> None:
+        self._rules = rules
+        self._dropped = select(root, rules.drop)
+        self._unwrapped = select(root, rules.unwrap)
+        self._kept = select(root, rules.keep)
+        self._above_kept = _ancestors(self._kept)
+        self._roots = _roots(root, rules.root, only or root)
+        self._above_roots = _ancestors(self._roots)
+        self._styles = page_styles(root, rules.stylesheets)
+        self._dominant = DominantText(root)
+        self._unique = self._dropped.union(
+            self._unwrapped,
+            self._kept,
+            self._above_kept,
+            self._roots,
+            self._above_roots,
+            root.select(_MAY_BE_HIDDEN),
+        )
+        self._variants = set(root.select(_VARIANTS))
+        self.special = self._unique.union(self._variants, self._styles)
+        self._by_tag: dict[Inherited, dict[str, Verdict]] = {}
+        self._by_style: dict[tuple[Inherited, str, Style, bool], Verdict] = {}
+
+    def of(self, element: Element, around: Inherited) -> Verdict:
+        """The verdict on an element, given what its parent hands down."""
+        tag, style = element.tag, self._styles.get(element, NO_STYLE)
+        if element in self._unique or style.hides:
+            return self._decide(element, tag, style, around)
+        key = around, tag, style, element in self._variants
+        verdict = self._by_style.get(key)
+        if verdict is None:
+            verdict = self._by_style[key] = self._decide(element, tag, style, around)
+            if element not in self.special:
+                self._by_tag.setdefault(around, {})[tag] = verdict
+        return verdict
+
+    def _decide(self, element: Element, tag: str, style: Style, around: Inherited) -> Verdict:
+        kept = element in self._kept
+        unwrapped = not kept and element in self._unwrapped
+        hidden, visible = False, True
+        if self._rules.hidden and not kept and not unwrapped:
+            hidden, visible = self._visibility(element, tag, style, around)
+        breaks = not unwrapped and display.breaks(element, tag, style, around)
+
+        outside_root = around.outside_root and element not in self._roots
+        dropped_by = None
+        if not kept:
+            dropped_by = around.dropped_by or self._dropping_rule(element, tag, hidden, around)
+        rule = None
+        if outside_root and element not in self._above_roots:
+            rule = "root"
+        elif dropped_by and element not in self._above_kept:
+            rule = dropped_by
+        elif self._rules.empty and tag in _ALWAYS_EMPTY and not kept:
+            rule = "empty"
+        if rule:
+            # A reader saw this block, so it still breaks the line and takes its number in a list.
+            breaks = breaks and not hidden
+            role = tag if breaks and tag in tags.STRUCTURAL else None
+            ends_line = breaks and not around.code
+            return Verdict("drop", rule, around, name_test(tag), breaks, ends_line, role)
+
+        own_tag = "span" if unwrapped else tag
+        inherited = Inherited(
+            visible,
+            style.white_space or display.white_space(own_tag, around),
+            around.code or (breaks and tag in tags.CODE),
+            around.flex if unwrapped else display.is_flex(style, around),
+            around.hosts_buttons or tag in tags.BUTTON_HOSTS,
+            around.never_text or tag in tags.NEVER_TEXT or tag == "title",
+            outside_root,
+            dropped_by,
+        )
+        unwrapped_by = "unwrap" if unwrapped else None if kept else self._unwrapping_rule(tag)
+        muted_by = dropped_by or ("root" if outside_root else None if visible else "hidden")
+        is_read = not (muted_by or inherited.never_text)
+        has_role = own_tag in tags.STRUCTURAL and not around.code and not around.never_text
+        enters_root = outside_root != around.outside_root and not around.never_text
+        return Verdict(
+            "unwrap" if unwrapped_by else "keep",
+            unwrapped_by,
+            inherited,
+            name_test(tag),
+            breaks,
+            ends_line=(breaks and not around.code) or enters_root,
+            role=tag if has_role else None,
+            spared=kept,
+            muted_by=muted_by,
+            is_prose=is_read and not inherited.code and inherited.white_space == "normal",
+            children=self._by_tag.setdefault(inherited, {}),
+        )
+
+    def _visibility(
+        self, element: Element, tag: str, style: Style, around: Inherited
+    ) -> tuple[bool, bool]:
+        """Whether the element is hidden whole, and whether its own text can be seen."""
+        hidden = display.is_hidden(element, tag, style)
+        if (hidden or style.visible is False) and self._awaits_script(element, tag):
+            return False, True
+        return hidden, around.visible if style.visible is None else style.visible
+
+    def _awaits_script(self, element: Element, tag: str) -> bool:
+        """Whether this looks like content that the page hides only until a script has run."""
+        streamed_by_react = tag == "div" and (element.attr("id") or "").startswith("S:")
+        return (
+            tag in ("html", "head", "title", "body")
+            or (streamed_by_react and element.attr("hidden") is not None)
+            or element in self._dominant
+        )
+
+    def _dropping_rule(
+        self, element: Element, tag: str, hidden: bool, around: Inherited
+    ) -> str | None:
+        rules = self._rules
+        if element in self._dropped:
+            return "drop"
+        if element in self._unwrapped:
+            return "unwrap" if tag in tags.NEVER_TEXT else None
+        if rules.scripts and tag == "script":
+            return "scripts"
+        if rules.styles and (tag == "style" or (tag == "link" and _links_sheet(element))):
+            return "styles"
+        is_question = tag == "button" and around.hosts_buttons
+        if rules.forms and tag in tags.FORM_CONTROLS and not is_question:
+            return "forms"
+        return "hidden" if hidden else None
+
+    def _unwrapping_rule(self, tag: str) -> str | None:
+        if self._rules.links and tag == "a":
+            return "links"
+        if self._rules.styles and tag in tags.STYLING:
+            return "styles"
+        return "scripts" if self._rules.scripts and ":" in tag else None
+
+
+def _links_sheet(link: Element) -> bool:
+    return "stylesheet" in (link.attr("rel") or "").lower().split()
+
+
+def _roots(root: Element, selector: str | None, start: Element) -> set[Element]:
+    """Where the reading starts: at what the `root` rule matches, as far as that is in `start`."""
+    if selector is None:
+        return {start}
+    matches = select(root, [selector])
+    if not matches.isdisjoint([start, *start.ancestors]):
+        return {start}
+    return matches.intersection(start.iter_elements())
+
+
+def _ancestors(elements: Iterable[Element]) -> set[Element]:
+    found: set[Element] = set()
+    for element in elements:
+        for ancestor in element.ancestors:
+            if ancestor in found:
+                break
+            if isinstance(ancestor, Element):
+                found.add(ancestor)
+    return found

@@ -1,0 +1,128 @@
+"""The one pass over the tree, which builds the model. It does not recurse, and changes nothing."""
+
+import turbohtml
+from turbohtml import Element, Text
+
+from scrapy_biu.markup import tags
+from scrapy_biu.model import Box, Comment, Inherited, Node, Piece, Place, Reading
+from scrapy_biu.reading.anchors import heading_anchors
+from scrapy_biu.reading.lines import LineBuilder, Owner
+from scrapy_biu.reading.verdicts import Verdicts
+
+
+def walk(root: Element, verdicts: Verdicts, with_nodes: bool = False) -> Reading:
+    """Read a page. `with_nodes` also keeps all that it meets, for the XHTML and the inspector.
+
+    Most of a page's time is spent in this loop, so it is one function with its state in locals.
+    """
+    nodes: list[Node] = []
+    builder = LineBuilder(nodes if with_nodes else None)
+    pieces, special = builder.pieces, verdicts.special
+    structures: list[Box] = []
+
+    page = Box(
+        "html", root, None, verdicts.of(root, Inherited(outside_root=True)), 1, Place(), None
+    )
+    box, place = page, page.around  # the innermost open element, and the place inside it
+    owner = box, place  # the same for the innermost open block
+    nodes.append(page)
+    node = None if page.verdict.action == "drop" else _first_child(root)
+    seen: dict[str, int] = {}  # how many children of each name the box has had so far
+    # For each open element, the state of its parent to go back to.
+    stack: list[tuple[Element, dict[str, int], Owner]] = []
+
+    while True:
+        if type(node) is Text:
+            text = node.data
+            if with_nodes or not box.verdict.is_prose:
+                builder.add_text(Piece(text, box, place), owner)
+            elif pieces or not text.isspace():
+                pieces.append(Piece(text, box, place))
+
+        elif type(node) is Element:
+            tag = node.tag
+            verdict = box.verdict.children.get(tag)
+            if verdict is None or node in special:
+                verdict = verdicts.of(node, box.verdict.inherited)
+            if pieces:
+                if verdict.ends_line:
+                    builder.end_line(owner)
+                elif verdict.breaks:
+                    builder.end_code_row(box, place, always=tag == "br")
+            name = verdict.name_test
+            position = seen[name] = seen[name] + 1 if name in seen else 1
+            child_count = 0 if verdict.action == "drop" else len(node)
+            if child_count or verdict.role or with_nodes:
+                href = node.attr("href") if tag == "a" else None
+                href = box.href if href is None else href
+                child = Box(tag, node, box, verdict, position, place, href)
+                if verdict.role:
+                    structures.append(child)
+                if with_nodes:
+                    nodes.append(child)
+                if child_count:
+                    stack.append((node, seen, owner))
+                    if verdict.role:
+                        place = _place_inside(child, verdict.role)
+                    if verdict.ends_line and verdict.breaks:
+                        owner = child, place
+                    elif tag == "title" and not box.verdict.inherited.never_text:
+                        builder.add_title(child)
+                    box, seen = child, {}
+                    node = _first_child(node) if tag == "template" else node[0]
+                    continue
+
+        elif node is None:  # the element has ended, so go back to its parent
+            place = box.around
+            if pieces:
+                if box.verdict.ends_line:
+                    builder.end_line(owner)
+                elif box.verdict.breaks:
+                    builder.end_code_row(box, place)
+            if box.parent is None:
+                break
+            box = box.parent
+            node, seen, owner = stack.pop()
+
+        elif with_nodes and type(node) is turbohtml.Comment:
+            nodes.append(Comment(node.data, box))
+        node = node.next_sibling
+
+    anchors = heading_anchors(root, builder.lines)
+    return Reading(page, builder.lines, builder.title, structures, anchors, nodes)
+
+
+def _first_child(element: Element) -> turbohtml.Node | None:
+    child = next(iter(element), None)
+    # A template keeps its children in a fragment.
+    return next(iter(child), None) if isinstance(child, turbohtml.DocumentFragment) else child
+
+
+def _place_inside(box: Box, role: str) -> Place:
+    """The place of the content of a heading, a list, a table or the like."""
+    around, code = box.around, box.verdict.inherited.code
+    place = Place(
+        "code" if code else tags.KINDS.get(role, around.kind),
+        None if code or role in tags.KINDS else around.level,
+        around.heading,
+        around.asides,
+        around.list,
+        around.list_depth,
+        around.item,
+        around.table,
+        around.cell,
+    )
+    if role == "li":
+        place.item, place.level = box, around.list_depth or 1
+    elif role in tags.LISTS:
+        place.list = box
+        place.list_depth += 1
+    elif role in tags.HEADINGS:
+        place.heading, place.level = box, int(role[1])
+    elif role in tags.CELLS:
+        place.cell = box
+    elif role == "table":
+        place.table = box
+    elif role in tags.ASIDES:
+        place.asides += (box,)
+    return place

@@ -1,0 +1,1 @@
+"""From the lines of the model to units, with one module for each group of keys."""
