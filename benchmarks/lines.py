@@ -10,12 +10,14 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
 from benchmarks.pages import page_paths, read_page
 from scrapy_biu import Rules, parse
 
+_LITERAL = Rules(literal=True)
 _WIDE = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef"
 _SPACE_IN_CHINESE = re.compile(f"(?<=[{_WIDE}]) (?=[{_WIDE}])")
 _UNSEEN = re.compile(
@@ -49,7 +51,7 @@ def main() -> None:
     paths = {path.name.partition(".")[0]: path for path in page_paths(arguments.folder)}
     with gzip.open(arguments.reference, "rb") as file:
         records = [json.loads(line) for line in file]
-    for key, rules in (("lines", Rules()), ("styled", Rules(stylesheets=True))):
+    for key, rules in (("lines", _LITERAL), ("styled", replace(_LITERAL, stylesheets=True))):
         pairs = [
             (our_lines(read_page(paths[record["id"]]), rules), comparable(record[key]))
             for record in records

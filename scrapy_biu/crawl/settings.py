@@ -139,6 +139,7 @@ _SETTINGS: dict[str, Callable[[Any], Any]] = {
     "BIU_KEEP_ATTRIBUTES": _names,
     "BIU_ROOT": lambda selector: None if selector == "" else selector,
     "BIU_STYLESHEETS": _switch,
+    "BIU_LITERAL": _switch,
     "BIU_ENABLED": _switch,
     "BIU_NORMALIZE": _switch,
     "BIU_FIELD": _field,

@@ -14,7 +14,6 @@ from scrapy_biu.css import media
 from scrapy_biu.css.at_rules import Context, rule_runs
 from scrapy_biu.css.style import (
     NO_STYLE,
-    PROPERTIES,
     Style,
     StyleValue,
     inline_values,
@@ -23,7 +22,7 @@ from scrapy_biu.css.style import (
 )
 from scrapy_biu.markup.repair import count
 
-_HIDING = {("display", "none"), ("visible", False), ("zero_font", True)}
+_HIDING = {("display", "none"), ("visible", False), ("zero_font", True), ("clipped", True)}
 # A browser ignores the whole rule for one selector meant for another browser.
 _FOREIGN = re.compile(r":-(?:moz|ms|o)-")
 _ONE_OF_LIST = re.compile(r"(?:[^,(\[\\]++|\\.|\[[^]]*+]?|\((?:[^()]++|\([^()]*+\))*+\)?)++")
@@ -37,22 +36,24 @@ _ELEMENT_STEPS = 4
 _NODES_A_STEP = 20  # the library matches this many nodes while Python takes one step
 
 
-def page_styles(root: Element, with_sheets: bool) -> dict[Element, Style]:
+def page_styles(
+    root: Element, properties: frozenset[str], with_sheets: bool
+) -> dict[Element, Style]:
     """The style of each element that has one, from its attribute and, if asked, the sheets."""
-    values = _sheet_values(root) if with_sheets else {}
+    values = _sheet_values(root, properties) if with_sheets else {}
     parsed = cache(inline_values)  # a page repeats the same few attributes
     for element in [root, *root.select("[style]")]:
-        if inline := parsed(element.attr("style") or ""):
+        if inline := parsed(element.attr("style") or "", properties):
             values[element] = values.get(element, []) + inline
     styles = {element: style_from(found) for element, found in values.items()}
     return {element: style for element, style in styles.items() if style != NO_STYLE}
 
 
-def _sheet_values(root: Element) -> dict[Element, list[StyleValue]]:
+def _sheet_values(root: Element, properties: frozenset[str]) -> dict[Element, list[StyleValue]]:
     """What the page's sheets set on each element, weakest first."""
     budget = limits.Budget(limits.MAX_CSS_STEPS, "steps to apply its style sheets")
     layers: dict[str, int] = {}
-    rules = list(_rules(root, layers, budget))
+    rules = list(_rules(root, properties, layers, budget))
     if not rules:
         return {}
     layers[""] = len(layers)  # rules outside a layer beat all those inside
@@ -85,7 +86,7 @@ def _sheet_values(root: Element) -> dict[Element, list[StyleValue]]:
 
 
 def _rules(
-    root: Element, layers: dict[str, int], budget: limits.Budget
+    root: Element, properties: frozenset[str], layers: dict[str, int], budget: limits.Budget
 ) -> Iterator[tuple[str, list[StyleValue], Context]]:
     for style in root.iter_elements("style"):
         applies = media.holds(style.attr("media") or "")
@@ -98,8 +99,8 @@ def _rules(
                 layers.setdefault(context.layer, len(layers))
             budget.spend(_RULE_STEPS * run.count("{") + run.count(",") + run.count(";"))
             for rule in cssom.StyleSheet(run).rules:
-                if not (PROPERTIES.isdisjoint(rule.style) or _FOREIGN.search(rule.selector_text)):
-                    yield rule.selector_text, style_values(rule.style), context
+                if not (properties.isdisjoint(rule.style) or _FOREIGN.search(rule.selector_text)):
+                    yield rule.selector_text, style_values(rule.style, properties), context
 
 
 def _names_on(root: Element) -> set[str]:

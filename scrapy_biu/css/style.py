@@ -1,4 +1,4 @@
-"""The few properties that hide text or break lines."""
+"""The few properties that hide text, break lines, or change what text means."""
 
 import re
 from typing import NamedTuple
@@ -15,6 +15,12 @@ class Style(NamedTuple):
     visible: bool | None = None
     white_space: str | None = None  # normal, pre-line or pre
     zero_font: bool = False
+    struck: bool = False
+    shifted: str | None = None  # "sup" if it is raised, "sub" if it is lowered
+    clipped: bool = False  # to nothing, as text for screen readers is
+    list_style: str | None = None  # the numbering, as the `type` of a list says it: 1, a, A, i or I
+    bold: bool | None = None
+    italic: bool | None = None
 
     @property
     def hides(self) -> bool:
@@ -29,12 +35,29 @@ class StyleValue(NamedTuple):
     important: bool
 
 
-PROPERTIES = frozenset(
+# A caller asks only for the properties that it needs, since each makes more rules worth matching.
+LAYOUT = frozenset(
     ["display", "float", "position", "visibility", "white-space", "font-size", "font"]
 )
+MEANING = LAYOUT | {
+    *("text-decoration", "text-decoration-line", "vertical-align", "clip", "clip-path"),
+    *("list-style", "list-style-type"),
+}
+EMPHASIS = MEANING | {"font-weight", "font-style"}
 NO_STYLE = Style()
 
-_MENTIONS_PROPERTY = re.compile("display|float|position|visibility|white-space|font(?!-[^s])")
+_MENTIONS_PROPERTY = re.compile(
+    "display|float|position|visibility|white-space|font(?!-[^sw])|line-through|vertical|clip|list-"
+)
+_CLIPS_ALL = re.compile(r"rect\((?:[01](?:px)?[, ]*+){4}\)|inset\((?:50|100)%\)")
+_BOLD = re.compile(r"bold(?:er)?|[6-9]00")
+_NUMBERINGS = {
+    "decimal": "1",
+    **dict.fromkeys(("lower-alpha", "lower-latin"), "a"),
+    **dict.fromkeys(("upper-alpha", "upper-latin"), "A"),
+    "lower-roman": "i",
+    "upper-roman": "I",
+}
 _ZERO_SIZE = re.compile(
     r"(?:(?:normal|bold|italic|[1-9]00) )*[+-]?(?:0*\.)?0+(?:[a-z]+|%)?(?:$|[ /])"
 )
@@ -85,14 +108,14 @@ _KEYWORDS = {
 }
 
 
-def style_values(declarations: StyleDeclaration) -> list[StyleValue]:
+def style_values(declarations: StyleDeclaration, properties: frozenset[str]) -> list[StyleValue]:
     """What the declarations set. As in a browser, one with an unknown value sets nothing."""
     found = []
-    for name in filter(PROPERTIES.__contains__, declarations):
+    for name in filter(properties.__contains__, declarations):
         value = " ".join(declarations[name].lower().split())
         important = declarations.important(name)
         if name not in _KEYWORDS:
-            found.append(StyleValue("zero_font", _ZERO_SIZE.match(value) is not None, important))
+            found.append(StyleValue(*_free_form(name, value), important))
             continue
         field, effects = _KEYWORDS[name]
         if value in effects:
@@ -102,11 +125,28 @@ def style_values(declarations: StyleDeclaration) -> list[StyleValue]:
     return found
 
 
-def inline_values(attribute: str) -> list[StyleValue]:
+def _free_form(name: str, value: str) -> tuple[str, str | bool | None]:
+    """The field that a property sets and its value, where the property takes more than keywords."""
+    if name.startswith("text-decoration"):
+        return "struck", "line-through" in value
+    if name == "vertical-align":
+        return "shifted", {"super": "sup", "sub": "sub"}.get(value)
+    if name.startswith("clip"):
+        return "clipped", _CLIPS_ALL.match(value) is not None
+    if name.startswith("list-style"):
+        return "list_style", next(filter(None, map(_NUMBERINGS.get, value.split())), None)
+    if name == "font-weight":
+        return "bold", None if value in _RESETS else _BOLD.fullmatch(value) is not None
+    if name == "font-style":
+        return "italic", None if value in _RESETS else value.startswith(("italic", "oblique"))
+    return "zero_font", _ZERO_SIZE.match(value) is not None
+
+
+def inline_values(attribute: str, properties: frozenset[str]) -> list[StyleValue]:
     """What a `style` attribute sets."""
     if not _MENTIONS_PROPERTY.search(attribute.lower()):
         return []
-    return style_values(StyleDeclaration.parse(attribute))
+    return style_values(StyleDeclaration.parse(attribute), properties)
 
 
 def style_from(weakest_first: list[StyleValue]) -> Style:

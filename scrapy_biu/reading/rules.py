@@ -29,6 +29,7 @@ class Rules:
         keep_attributes: Names of attributes that stay in the XHTML.
         root: One selector. Only what it matches is read.
         stylesheets: Apply the page's style sheets, and not only its `style` attributes.
+        literal: Give a browser's letters as they stand, and not what a reader takes from them.
 
     >>> from scrapy_biu import parse
     >>> parse("<nav>Menu</nav><p>Tea", rules=Rules(drop=["nav"])).markdown()
@@ -48,9 +49,10 @@ class Rules:
     keep_attributes: Sequence[str] = ()
     root: str | None = None
     stylesheets: bool = False
+    literal: bool = False
 
     def __post_init__(self) -> None:
-        for name in (*DELETE_RULES, "stylesheets"):
+        for name in (*DELETE_RULES, "stylesheets", "literal"):
             if getattr(self, name) not in (True, False):
                 raise TypeError(f"{name} must be True or False, not {getattr(self, name)!r}")
         for name in ("drop", "unwrap", "keep", "keep_attributes"):

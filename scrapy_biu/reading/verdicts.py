@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from turbohtml import Element
 
 from scrapy_biu.css.cascade import page_styles
-from scrapy_biu.css.style import NO_STYLE, Style
+from scrapy_biu.css.style import LAYOUT, MEANING, NO_STYLE, Style
 from scrapy_biu.markup import tags
 from scrapy_biu.markup.names import name_test
 from scrapy_biu.model import Inherited, Verdict
@@ -36,7 +36,7 @@ class Verdicts:
         self._above_kept = _ancestors(self._kept)
         self._roots = _roots(root, rules.root, only or root)
         self._above_roots = _ancestors(self._roots)
-        self._styles = page_styles(root, rules.stylesheets)
+        self._styles = page_styles(root, LAYOUT if rules.literal else MEANING, rules.stylesheets)
         self._dominant = DominantText(root)
         self._unique = self._dropped.union(
             self._unwrapped,
