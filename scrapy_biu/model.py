@@ -50,6 +50,8 @@ class Inherited(NamedTuple):
     never_text: bool = False  # inside a script, a drawing or the like
     outside_root: bool = False  # not yet inside what the `root` rule matches
     dropped_by: str | None = None  # the rule that drops all here but what `keep` spares
+    styles: tuple[str, ...] = ()  # the types of span that cover it, such as "strong" or "struck"
+    in_shadow: bool = False  # inside a shadow root, where no XPath leads
 
 
 @dataclass(slots=True, eq=False)
@@ -59,13 +61,19 @@ class Verdict:
     action: Action
     rule: str | None  # the rule that drops or unwraps it
     inherited: Inherited
-    name_test: str  # its tag, as a step of an XPath can say it
+    tag: str  # the tag that it counts as: its own, unless its ARIA role or the like says another
+    name_test: str  # its own tag, as a step of an XPath can say it, or "" if it adds no step
     breaks: bool = False  # it is a block, or a `br`
     ends_line: bool = False  # like `breaks`, except in code, where a block only ends a row
-    role: str | None = None  # the tag that it counts as, if it is a heading, list, table part...
+    role: str | None = None  # the same as `tag`, if it is a heading, a list, a table part...
     spared: bool = False  # `keep` matches it
     muted_by: str | None = None  # the rule that leaves out the text directly inside it
     is_prose: bool = False  # that text is read, with its white space collapsed
+    styles: tuple[str, ...] = ()  # the same as in `inherited`
+    numbering: str | None = None  # its `list-style-type`, as the `type` of a list would say it
+    is_formula: bool = False
+    has_other_content: bool = False  # other nodes are read in place of its children
+    path: str | None = None  # its XPath, if it is read at another place than its own
     # A cache of the verdicts on those children that no selector or style affects, by tag.
     children: dict[str, "Verdict"] = field(default_factory=dict)
 
@@ -82,6 +90,7 @@ class Place(_Record):
     item: "Box | None" = None
     table: "Box | None" = None
     cell: "Box | None" = None
+    entry: "Box | None" = None  # a term or its definition
 
 
 class Box(_Record):
@@ -123,7 +132,11 @@ class Comment(NamedTuple):
     box: Box
 
 
-Node = Box | Piece | Comment | Line
+class Break(NamedTuple):
+    """The end of a block, after which nothing is on the same line as before."""
+
+
+Node = Box | Piece | Comment | Line | Break
 
 
 @dataclass(eq=False, repr=False)
@@ -134,7 +147,7 @@ class Reading:
     lines: list[Line]
     title: Line | None
     structures: list[Box]  # the boxes that have a role, empty ones included
-    anchors: Mapping[Box, str | None]  # the fragment that leads to each heading
+    anchors: Mapping[Box, str | None]  # the fragment that leads to each heading and term
     # Only on request: every box, text and comment, read or not, and each line after its pieces.
     nodes: list[Node]
 

@@ -1,11 +1,14 @@
 """`parse` and `Page`: the library's front door."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Sequence
+from functools import cached_property
 from typing import Any, NoReturn
 
 from scrapy_biu import limits
-from scrapy_biu.formats.chunks import DEFAULT_MAX_CHARS, Chunk, chunks
+from scrapy_biu.formats.chunking.chunks import Chunk, chunks
+from scrapy_biu.formats.chunking.packing import DEFAULT_MAX_CHARS, ChunkOptions
 from scrapy_biu.formats.deletions import deletions
+from scrapy_biu.formats.grids import ROWSPAN
 from scrapy_biu.formats.inspector import Report
 from scrapy_biu.formats.markdown import markdown
 from scrapy_biu.formats.tree import build_tree
@@ -15,7 +18,9 @@ from scrapy_biu.reading.rules import DEFAULT_RULES, Rules
 from scrapy_biu.reading.verdicts import Verdicts
 from scrapy_biu.reading.walk import walk
 from scrapy_biu.sources import Document, Source, load
-from scrapy_biu.units.unit import KEYS, Unit, build_units, main_units
+from scrapy_biu.units.lists import integer_attribute
+from scrapy_biu.units.spans import Span, line_spans
+from scrapy_biu.units.unit import KEYS, Unit, build_units
 
 
 class Page:
@@ -34,8 +39,7 @@ class Page:
         self._document = document
         self._url = document.url
         self._rules = rules
-        self._verdicts = Verdicts(document.root, rules, document.only)
-        self._reading = walk(document.root, self._verdicts)
+        self._reading = self._detailed if "spans" in keys else self._read(detailed=False)
         labels = None
         if main_content and "main" in keys:
             # Loading NumPy and the weights is left to those who ask for labels.
@@ -43,6 +47,7 @@ class Page:
 
             labels = main_labels(self._reading)
         self.units: list[Unit] = build_units(self._reading, document.base_url, keys, labels)
+        self._all_units = tuple(self.units)  # one for each line, whatever the user does to the list
 
     def __repr__(self) -> str:
         return f"<Page {self._url or 'without a URL'}, {len(self.units)} units>"
@@ -52,30 +57,75 @@ class Page:
 
     def xhtml(self) -> str:
         """The page after the DELETE rules, as well-formed XHTML. It is cleaned, not sanitised."""
-        return XhtmlWriter(self._read_nodes(), self._rules).markup
+        return XhtmlWriter(self._detailed, self._rules).markup
 
     def tree(self) -> dict[str, Any]:
         """The page's hierarchy: branches `{"tag", "children"}` whose leaves are the units."""
         return build_tree(self._reading, self.units)
 
-    def markdown(self) -> str:
-        """The page as CommonMark with pipe tables: its main content, if that was labelled."""
-        return markdown(self.units)
+    def markdown(self, *, links: bool = True, images: bool = True) -> str:
+        """The page as Markdown, from its headline on: its main content, if that was labelled.
 
-    def chunks(self, max_chars: int = DEFAULT_MAX_CHARS) -> list[Chunk]:
+        It has emphasis, code, formulas, tables and task lists, whether or not the units have spans.
+
+        Args:
+            links: Whether to write links. Without, their text stays.
+            images: Whether to write images.
+        """
+        return markdown(self._with(spans=self._spans), links=links, images=images)
+
+    def chunks(
+        self,
+        max_chars: int = DEFAULT_MAX_CHARS,
+        *,
+        max_tokens: int | None = None,
+        count_tokens: Callable[[str], int] | None = None,
+        markdown: bool = False,
+    ) -> list[Chunk]:
         """Passages that follow the page's sections: of its main content, if that was labelled.
 
         Args:
             max_chars: No chunk is longer than this.
+            max_tokens: No chunk has more tokens than this, as `count_tokens` counts them.
+            count_tokens: Takes a string, and returns how many tokens it has.
+            markdown: Whether to write each chunk as Markdown, and not as plain text.
 
         Returns:
             Dicts with the keys `text`, `headings`, and a `url` that leads to the section.
         """
-        return chunks(main_units(self.units), self._url, max_chars)
+        options = ChunkOptions(max_chars, max_tokens, count_tokens, markdown)
+        cells = [line.place.cell for line in self._reading.all_lines]
+        rowspans = [
+            cell and (integer_attribute(cell, "rowspan", 1) or len(cells)) for cell in cells
+        ]
+        units = self._with(**{ROWSPAN: rowspans}, **({"spans": self._spans} if markdown else {}))
+        return chunks(units, self._url, options)
 
-    def _read_nodes(self) -> Reading:
-        # Keeping every node would slow down each page, so the outputs that need them walk again.
-        return walk(self._document.root, self._verdicts, with_nodes=True)
+    def _read(self, detailed: bool) -> Reading:
+        document = self._document
+        verdicts = Verdicts(document.root, self._rules, document.only, for_spans=detailed)
+        return walk(document.root, verdicts, with_nodes=detailed)
+
+    @cached_property
+    def _detailed(self) -> Reading:
+        """Keeping every node would slow each page down, so what needs them reads it again."""
+        return self._read(detailed=True)
+
+    @cached_property
+    def _spans(self) -> list[list[Span]]:
+        return line_spans(self._detailed, self._document.base_url)
+
+    def _with(self, **more: Sequence[object]) -> list[Unit]:
+        """Copies of the units with more keys, given each key's value for every line."""
+        lines = self._reading.all_lines
+        number_of = {id(unit): number for number, unit in enumerate(self._all_units)}
+        copies: list[Any] = [unit.copy() for unit in self.units]
+        for unit, copy in zip(self.units, copies, strict=True):
+            number = number_of.get(id(unit))
+            # Offsets no longer fit a text that the user has changed.
+            if number is not None and unit["text"] == lines[number].text:
+                copy.update((key, values[number]) for key, values in more.items())
+        return copies
 
 
 def parse(
@@ -83,6 +133,8 @@ def parse(
     url: str | None = None,
     rules: Rules = DEFAULT_RULES,
     main_content: bool = False,
+    *,
+    spans: bool = False,
 ) -> Page:
     """Repair a page, apply the DELETE rules and cut it into units.
 
@@ -92,6 +144,7 @@ def parse(
         url: The page's URL, which links are resolved against. A response knows its own.
         rules: What to delete. See `Rules`.
         main_content: Whether to fill each unit's `main`.
+        spans: Whether to give each unit `spans`: its emphasis, code, formulas and images.
 
     Raises:
         ParseError: The page is binary, or past a limit that the message names.
@@ -100,11 +153,12 @@ def parse(
     >>> [(unit["kind"], unit["text"]) for unit in page.units]
     [('heading', 'Tea'), ('paragraph', 'Pour hot water')]
     """
-    return Page(load(source, url, limits.MAX_SIZE), rules, main_content)
+    keys = (*KEYS, "spans") if spans else KEYS
+    return Page(load(source, url, limits.MAX_SIZE), rules, main_content, keys)
 
 
 def report(page: Page) -> Report:
     """What the inspector shows of a page."""
-    reading = page._read_nodes()
+    reading = page._detailed
     stripped = XhtmlWriter(reading, page._rules).stripped
     return Report(page._url or "", page.units, list(deletions(reading)), stripped)

@@ -1,6 +1,8 @@
 """Hypothesis strategies for pages, and a repaired tree to compare with."""
 
 from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from scrapy_biu.markup.lxml_trees import to_lxml
 from scrapy_biu.markup.repair import parse_html
@@ -8,6 +10,7 @@ from scrapy_biu.markup.repair import parse_html
 BLOCKS = ["div", "p", "section", "h1", "h2", "ul", "ol", "li", "blockquote", "dl", "dd", "form"]
 TABLES = ["table", "tr", "td", "th", "caption", "thead"]
 INLINES = ["span", "b", "i", "font", "label", "code", "x-card", "o:p"]
+SPANS = ["b", "strong", "em", "del", "sup", "sub", "code", "a", "time"]
 ODD = [
     *("pre", "a", "button", "select", "option", "textarea", "script", "style", "template", "svg"),
     *("math", "noscript", "details", "summary", "dialog", "iframe", "video", "ruby", "rt", "nav"),
@@ -16,6 +19,8 @@ ODD = [
 ATTRIBUTES = [
     *("hidden", "id=one", "id=two", "name=two", "href=/a", "href=#b", "href=javascript:go()"),
     *("colspan=2", "rowspan=2", "start=3", "reversed", "class=gone", "onclick=go()", "@x=1"),
+    *("role=table", "role=row", "role=cell", "role=heading", "role=listitem", "class=sr-only"),
+    *("aria-hidden=true", "class=line", "class=linenos", "data-tex=x^2", "type=a"),
     *(
         f"style='{style}'"
         for style in (
@@ -26,7 +31,9 @@ ATTRIBUTES = [
     ),
 ]
 
-WORDS = st.sampled_from(["tea", "a b", "茶", "绿茶。", " ", "\n", "x ", " y", "1 &lt; 2", "\xa0"])
+WORDS = st.sampled_from(
+    ["tea", "a b", "茶", "绿茶。", " ", "\n", "x ", " y", "1 &lt; 2", "\xa0", "3"]
+)
 ODD_WORDS = st.sampled_from(
     ["\x01", "\u200b", "\u200d", "\ufffe", "\t", "\r\n", "\x0c", "]]>", "--"]
 )
@@ -60,12 +67,28 @@ plain_pages = _pages(
     WORDS | _VOIDS,
 )
 wild_pages = _pages(
-    [*BLOCKS, *TABLES, *INLINES, *ODD, "a", "a", "span", "pre"],
+    [*BLOCKS, *TABLES, *INLINES, *ODD, *SPANS, "a", "span", "pre"],
     st.just("") | st.sampled_from(ATTRIBUTES),
     st.one_of(WORDS, WORDS.map(str.upper), ODD_WORDS, _VOIDS),
 )
 
 
+def render(markdown):
+    """Markdown as HTML, with GitHub's extensions."""
+    renderer = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    return renderer.use(dollarmath_plugin, double_inline=True).render(markdown)
+
+
 def repaired(html):
     """The lxml tree that a spider gets for a page."""
     return to_lxml(parse_html(html)).root
+
+
+# With markup that moves text to another place than its own.
+rearranged_pages = _pages(
+    [*BLOCKS, *TABLES, "button", "template", "slot", "span", "pre", "a"],
+    st.sampled_from(
+        ["", "", "role=tab", "role=tabpanel", "shadowrootmode=open", "hidden", "slot=x"]
+    ),
+    WORDS | _VOIDS,
+)

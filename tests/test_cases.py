@@ -25,4 +25,7 @@ def test_case(case):
         body=base64.b64decode(case["html_b64"]),
         headers={"Content-Type": case["content_type"]},
     )
-    assert texts(parse(source, rules=Rules(**case.get("rules", {}))).units) == case["units"]
+    assert (
+        texts(parse(source, rules=Rules(literal=True, **case.get("rules", {}))).units)
+        == case["units"]
+    )

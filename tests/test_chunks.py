@@ -1,8 +1,12 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from scrapy_biu import parse
+from scrapy_biu.formats.chunking.chunks import chunks as chunks_of
+from scrapy_biu.formats.chunking.packing import ChunkOptions
 from tests.crawling import texts
 
 URL = "https://example.com/doc"
@@ -17,8 +21,7 @@ def test_chunks_follow_the_sections():
         <h2 id=e>E</h2><h2>F</h2>f"""
     assert parse(html, f"{URL}#old").chunks() == [
         {"text": "T\nA\nB\nb\n1. c\n  - d", "headings": ["A", "B"], "url": f"{URL}#步骤%201"},
-        {"text": "E", "headings": ["A", "E"], "url": f"{URL}#e"},
-        {"text": "F\nf", "headings": ["A", "F"], "url": URL},
+        {"text": "E\nF\nf", "headings": ["A", "F"], "url": URL},
     ]
 
 
@@ -46,7 +49,7 @@ def test_a_section_goes_on_after_an_aside():
     ("html", "limit", "expected"),
     [
         ("<p>One. Two.<p>Three. Four.<p>5", 14, ["One. Two.", "Three. Four.\n5"]),
-        ("<ol><li>One. Two.", 9, ["One. Two."]),
+        ("<ol><li>One. Two.", 9, ["1. One.", "Two."]),
         ("<p>One two. Three four. Five.", 20, ["One two. Three four.", "Five."]),
         ("<p>Add it. Use e.g. milk in it.", 21, ["Add it.", "Use e.g. milk in it."]),
         (
@@ -72,6 +75,74 @@ def test_a_split_table_repeats_its_header():
 def test_a_row_that_is_too_long_is_split_under_the_header():
     html = "<table><tr><th>A<th>B<tr><td>One two.<td>Three four.<tr><td>c<td>d"
     assert chunks(html, 18) == ["A | B\nOne two.", "A | B\nThree four.", "A | B\nc | d"]
+
+
+@pytest.mark.parametrize(
+    ("html", "limit", "expected"),
+    [
+        ("<h2>Title</h2><p>One two three", 14, ["Title\nOne two", "three"]),
+        ("<p>One<dl><dt>Term<dd>Its meaning</dl>", 17, ["One", "Term\nIts meaning"]),
+        ("<p>One<p>Two<h2>End</h2>", 8, ["One", "Two\nEnd"]),
+        ("<p>यह चाय है। वह पानी है।", 16, ["यह चाय है।", "वह पानी है।"]),
+        ("<p>یہ چائے ہے۔ وہ پانی ہے۔", 16, ["یہ چائے ہے۔", "وہ پانی ہے۔"]),
+    ],
+)
+def test_where_chunks_end(html, limit, expected):
+    assert chunks(html, limit) == expected
+
+
+SPANNING = "<table><tr><th>A<th>B<th>C<tr><td rowspan=2>a<td>b<td rowspan=2>c<tr><td>d<tr><td><td>e"
+
+
+def test_a_row_has_the_cells_that_span_into_it():
+    assert chunks(SPANNING, 99) == ["A | B | C\na | b | c\na | d | c\n| e |"]
+
+
+def test_stored_units_still_show_the_first_cells_that_span():
+    (chunk,) = chunks_of(parse(SPANNING).units, None, ChunkOptions())
+    assert chunk["text"] == "A | B | C\na | b | c\na | d |\n| e |"
+
+
+def test_headings_start_with_the_headline():
+    html = "<title>Tides - News</title><h1>News</h1><h2>Tides</h2>a<h2>More</h2>b"
+    assert [c["headings"] for c in parse(html).chunks()] == [["Tides"], ["Tides", "More"]]
+
+
+def test_a_term_with_an_id_is_the_link_of_its_chunk():
+    html = "<h1 id=a>A</h1>a<dl><dt id=f>f<dd>x<dt>g<dd>y</dl>"
+    assert [c["url"] for c in parse(html).chunks()] == ["#a", "#f", "#a"]
+
+
+def test_tokens_limit_a_chunk():
+    page = parse("<p>One two three. Four five.<p>先温杯。再放茶。")
+    found = page.chunks(
+        max_tokens=4, count_tokens=lambda text: len(re.findall(r"[a-z]+|[一-鿿]", text))
+    )
+    assert texts(found) == ["One two three.", "Four five.", "先温杯。", "再放茶。"]
+
+
+def test_markdown_chunks_close_their_fences_and_repeat_their_headers():
+    html = "<pre class=lang-c>a;\nb;\nc;</pre>"
+    assert texts(parse(html).chunks(14, markdown=True)) == ["```c\na;\nb;\n```", "```c\nc;\n```"]
+    html = "<table><tr><th>A<th>B<tr><td>a<td><b>b</b><tr><td>c<td>d"
+    assert texts(parse(html).chunks(40, markdown=True)) == [
+        "| A | B |\n| --- | --- |\n| a | **b** |",
+        "| A | B |\n| --- | --- |\n| c | d |",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"max_tokens": 5}, "together"),
+        ({"count_tokens": len}, "together"),
+        ({"max_tokens": 0, "count_tokens": len}, "max_tokens must be"),
+        ({"max_tokens": 1, "count_tokens": lambda text: 2}, "alone is over the limit"),
+    ],
+)
+def test_bad_options_are_refused(options, message):
+    with pytest.raises(ValueError, match=message):
+        parse("x").chunks(**options)
 
 
 @given(st.lists(st.text("ab .。,\n", min_size=1), max_size=5), st.integers(1, 20))

@@ -36,7 +36,7 @@ def test_the_listing(biu, tmp_path):
         ("-f xml", "<text>绿茶</text>"),
         ("-f biu-csv", ",1,绿茶,list_item,"),
         ("-f biu-markdown", "# 茶\n\n1. 绿茶\n"),
-        ("-f biu-chunks --max-chars 5", '"text": "1. 绿茶"'),
+        ("-f biu-chunks --max-chars 7", '"text": "茶\\n1. 绿茶"'),
         ("-f biu-text -s BIU_DROP=ol", "茶\na\\n b\n"),
     ],
 )

@@ -8,8 +8,7 @@ from parsel import Selector
 
 from scrapy_biu import parse
 from scrapy_biu.formats.markdown import markdown as markdown_of
-
-RENDERER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+from tests.markup import render
 
 
 def markdown(html):
@@ -17,7 +16,7 @@ def markdown(html):
 
 
 def rendered(html):
-    return Selector(RENDERER.render(markdown(html)))
+    return Selector(render(markdown(html)))
 
 
 @pytest.mark.parametrize(
@@ -72,7 +71,7 @@ def test_data_tables(html, expected):
         ("<tr><td>a<tr><td>b", "a\n\nb\n"),
         ("<tr><th>Note<tr><td>a", "Note\n\na\n"),
         ("<tr><td>a<td>b", "a\n\nb\n"),
-        ("<tr><td>a<td><h1>b</h1><tr><td>c<td>d", "a\n\n# b\n\nc\n\nd\n"),
+        ("<tr><td>a<td><h2>b</h2><tr><td>c<td>d", "a\n\n## b\n\nc\n\nd\n"),
         ("<tr><th>A<th>B<tr><td><pre>a\nb</pre>", "A\n\nB\n\n```\na\nb\n```\n"),
         ("<tr><td>a<td><table><td>b</table><tr><td>c<td>d", "a\n\nb\n\nc\n\nd\n"),
     ],
@@ -101,7 +100,7 @@ def test_deep_lists_keep_their_text():
 
 
 LOOKALIKES = [
-    *"\\`*_~[]()<>!#+-=|:&;. a茶1",
+    *"\\`*_~[]()<>!#+-=|:&;.$ a茶1",
     *("1. ", "2) ", "---", "```", "<b>", "<!--", "&amp;", "&#35;", "[a]: b", "<a@b.c>", "![a](b)"),
 ]
 lookalikes = st.lists(st.sampled_from(LOOKALIKES), min_size=1, max_size=6).map("".join)
@@ -129,10 +128,82 @@ def test_text_that_looks_like_markup_stays_text(around, path, text, linked):
     [
         ("<h1>Tides<br>today</h1><p>By the harbour", "# Tides today"),
         ("<title>Tides - News</title><h1>Tides</h1><h4>Share</h4>", "# Tides"),
-        ("<title>Tides - News</title><h1>News</h1><h2>Tides</h2>", "Body"),
+        ("<title>Tides - News</title><h1>News</h1><h2>Tides</h2>", "# Tides"),
+        ("<title>涨潮时间_某网</title><p>某网<div>涨潮时间</div>", "# 涨潮时间"),
+        ("<title>Tides</title><p>Menu", "# Tides"),
         ("<h1><a href=/>News</a></h1>", "Body"),
     ],
 )
 def test_main_text_gets_its_headline_and_not_the_sites_name(above, start):
     units = [{**unit, "main": unit["text"] == "Body"} for unit in parse(f"{above}<p>Body").units]
     assert markdown_of(units).splitlines()[0] == start
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ("a <b>b <i>c</i> d</b> <s>e</s>", "a **b *c* d** ~~e~~"),
+        ("<b><i>a</i></b>", "*<strong>a</strong>*"),
+        ("<b>重要：</b>内容<b>很多</b>字", "<strong>重要：</strong>内容**很多**字"),
+        ("2<sup>31</sup> H<sub>2</sub>O", "2<sup>31</sup> H<sub>2</sub>O"),
+        ("<code>a_*b</code> <kbd>`</kbd>", "`a_*b` `` ` ``"),
+        ("<b>a <a href=/x>b</b> c</a>", "**a** [**b** c](https://example.com/x)"),
+        ("<pre><code class=language-c>a</code></pre>", "```c\na\n```"),
+        ("<span data-tex='a_1*b_2'></span> for $5", "$a_1*b_2$ for \\$5"),
+        ("<div class=math>\\[a\\]</div>", "$$a$$"),
+        ("<p><img src=a.png alt='[A]'><p>b", "![\\[A\\]](https://example.com/a.png)\n\nb"),
+        ("<ul><li><input type=checkbox checked> a<li><input type=checkbox>b", "- [x] a\n- [ ] b"),
+        ("<ol type=a><li>x<li>y", "- a. x\n- b. y"),
+        ("<div role=list><p role=listitem>a<p role=listitem>b", "- a\n- b"),
+        ("$9 at example.edu/~tea", "$9 at example.edu/~tea"),
+    ],
+)
+def test_spans(html, expected):
+    assert markdown(html) == f"{expected}\n"
+
+
+def test_links_and_images_can_be_left_out():
+    page = parse("<a href=/a>a</a> <img src=b.png> <img src=c.png alt=👍> <b>d</b>")
+    assert page.markdown(links=False, images=False) == "a 👍 **d**\n"
+
+
+def test_markdown_follows_changes_to_the_list_of_units():
+    page = parse("<p><b>a</b><p><b>b</b><p><b>c</b>")
+    del page.units[0]
+    page.units[0]["text"] = "new"
+    assert page.markdown() == "new\n\n**c**\n"
+
+
+@given(lookalikes)
+@pytest.mark.parametrize("plugins", [render, MarkdownIt().render], ids=["formulas", "plain"])
+def test_page_text_makes_no_markup_inside_a_span(plugins, text):
+    text = escape(text)
+    html = (
+        f'a <code>x{text}</code> <span data-tex="x{text}"></span> <img src="/x{text}" alt="{text}">'
+    )
+    tags = {element.root.tag for element in Selector(plugins(markdown(html))).xpath("//body//*")}
+    assert tags - {"em", "strong", "span"} == {"p", "code", "img"}
+
+
+nested_spans = st.recursive(
+    st.sampled_from(["a", "茶", "：", "b c", " ", "*", "(", "_"]),
+    lambda inner: st.builds(
+        lambda tag, parts: f"<{tag} href=/x>{''.join(parts)}</{tag}>",
+        st.sampled_from(["b", "i", "s", "sup", "code", "a"]),
+        st.lists(inner, min_size=1, max_size=3),
+    ),
+    max_leaves=8,
+)
+
+
+@given(st.lists(nested_spans, min_size=1, max_size=4).map("".join))
+def test_every_character_keeps_its_styles(html):
+    def styled(source):
+        return [
+            (character, {s["type"] for s in unit["spans"] if s["start"] <= offset < s["end"]})
+            for unit in parse(source, spans=True).units
+            for offset, character in enumerate(unit["text"])
+            if character != " "
+        ]
+
+    assert styled(render(markdown(html))) == styled(html)

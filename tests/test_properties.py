@@ -4,18 +4,28 @@ import json
 import re
 from collections import Counter
 from dataclasses import replace
+from unicodedata import normalize
 
 from hypothesis import example, given
 from hypothesis import strategies as st
 from lxml import etree
-from markdown_it import MarkdownIt
 from parsel import Selector
 
 from scrapy_biu import ParseError, Rules, parse
 from scrapy_biu.reading.rules import DELETE_RULES
 from tests import papers
 from tests.crawling import texts
-from tests.markup import BLOCKS, INLINES, ODD, TABLES, plain_pages, repaired, wild_pages
+from tests.markup import (
+    BLOCKS,
+    INLINES,
+    ODD,
+    TABLES,
+    plain_pages,
+    rearranged_pages,
+    render,
+    repaired,
+    wild_pages,
+)
 
 URL = "https://example.com/a/b"
 
@@ -31,6 +41,7 @@ any_rules = st.builds(
     keep=selectors,
     root=st.none() | st.sampled_from(["div", "span", "td", "li"]),
     stylesheets=st.booleans(),
+    literal=st.booleans(),
 )
 
 
@@ -79,7 +90,8 @@ def test_the_xhtml_has_the_same_units(html, rules):
     # A style that is kept would reach the children of a tag that was unwrapped.
     tags_alone = re.sub(' style="[^"]*"', "", page.xhtml())
     hidden = rules.attributes and not rules.keep_attributes  # else `hidden` attributes are kept
-    again = parse(tags_alone, rules=Rules(forms=rules.forms and not rules.keep, hidden=hidden))
+    forms = rules.forms and not rules.keep
+    again = parse(tags_alone, rules=Rules(forms=forms, hidden=hidden, literal=True))
     assert texts(again.units) == texts(page.units)
 
 
@@ -127,13 +139,31 @@ def test_units_are_trimmed_lines_with_links_inside_them(html, rules):
 @given(wild_pages)
 def test_rendered_markdown_has_the_text_of_the_units(html):
     page = parse(html, URL)
-    rendered = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(page.markdown())
-    found = visible("".join(repaired(rendered).itertext()))
-    expected = visible("".join(unit["text"] for unit in page.units if unit["kind"] != "title"))
-    if any(unit["cell"] or unit["kind"] == "title" for unit in page.units):
-        assert not Counter(expected) - Counter(found)  # headers are joined and repeated
+    found = visible(normalize("NFKC", "".join(repaired(render(page.markdown())).itertext())))
+    body = [unit for unit in page.units if unit["kind"] != "title"]
+    expected = visible(normalize("NFKC", "".join(texts(body))))
+    # The headline moves to the top, headers are repeated, and lettered markers are text.
+    if any(u["cell"] or u["marker"] or u["kind"] in ("title", "heading") for u in page.units):
+        assert not Counter(expected) - Counter(found)
     else:
         assert found == expected
+
+
+@given(wild_pages | rearranged_pages, any_rules)
+def test_spans_lie_in_their_units_and_change_nothing_else(html, rules):
+    units = parse(html, URL, rules, spans=True).units
+    for unit in units:
+        for span in unit.pop("spans"):
+            assert 0 <= span["start"] <= span["end"] <= len(unit["text"])
+    assert units == parse(html, URL, rules).units
+
+
+@given(rearranged_pages)
+def test_text_that_moves_is_read_once_and_has_a_path(html):
+    tree = repaired(html)
+    units = parse(html).units
+    assert all(len(tree.xpath(unit["xpath"])) == 1 for unit in units)
+    assert not Counter(visible("".join(texts(units)))) - Counter("".join(tree.itertext()))
 
 
 @given(wild_pages, st.integers(1, 40))
@@ -142,6 +172,20 @@ def test_chunks_fit_and_lose_no_text(html, limit):
     chunks = texts(page.chunks(limit))
     assert all(text.strip() and len(text) <= limit for text in chunks)
     assert not Counter(visible("".join(texts(page.units)))) - Counter(visible("".join(chunks)))
+
+
+@given(wild_pages, st.integers(3, 60))
+def test_markdown_chunks_fit_their_tokens_and_lose_no_text(html, limit):
+    page = parse(html, URL)
+    chunks = texts(page.chunks(max_tokens=limit, count_tokens=count_bytes, markdown=True))
+    assert all(text.strip() and count_bytes(text) <= limit for text in chunks)
+    found = "".join("".join(repaired(render(text)).itertext()) for text in chunks)
+    expected = visible(normalize("NFKC", "".join(texts(page.units))))
+    assert not Counter(expected) - Counter(normalize("NFKC", found))
+
+
+def count_bytes(text):
+    return len(text.encode())
 
 
 scraps = st.one_of(

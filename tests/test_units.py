@@ -88,6 +88,8 @@ def test_paths_count_deleted_and_inline_siblings():
         ("<ol reversed><li>a<li>b<li>c", ["3.", "2.", "1."]),
         ("<ol reversed start=1><li>a<li>b", ["1.", "0."]),
         ("<ol><li>a<ol><li>b</ol>c<li>d", ["1.", "1.", None, "2."]),
+        ("<ol type=a start=26><li>a<li>b<li type=I>c", ["z.", "aa.", "XXVIII."]),
+        ("<ul style=list-style-type:lower-roman><li>a<li value=4>b", ["i.", "iv."]),
         ("<ol><li></li><li hidden>a<li>b", ["2."]),
     ],
 )
@@ -105,6 +107,26 @@ def test_headings_nest_by_rank():
 def test_a_heading_in_an_aside_ends_with_it(tag):
     last = parse(f"<h2 id=a>A</h2><{tag}><h2 id=b>B</h2>b</{tag}>c").units[-1]
     assert (last["headings"], last["anchor"]) == (["A"], "a")
+
+
+@pytest.mark.parametrize(
+    ("box", "headings"),
+    [
+        ("<div class='admonition note'><h3>B</h3>b</div>", ["A"]),
+        ("<blockquote><div><h3>B</h3></div>b</blockquote>", ["A"]),
+        ("<div><h3>B</h3><p>b</div>", ["A"]),
+        ("<div><h3>B</h3></div>", ["A", "B"]),
+        ("<div class=note><h3>B</h3></div>", ["A", "B"]),
+        ("<div class=section-head><h3>B</h3><p>b</div>", ["A", "B"]),
+    ],
+)
+def test_the_heading_of_an_inset_box_ends_with_it(box, headings):
+    assert column(f"<h2>A</h2><p>a</p>{box}<p>c", "headings")[-1] == headings
+
+
+def test_a_term_is_the_anchor_of_its_definition():
+    html = "<h1 id=h>H</h1><dl><dt id=a>a<dt>b<dd>c<dl><dt>d<dt id=e>e<dd>f</dl>g<dt>i</dl>j"
+    assert "".join(column(html, "anchor")) == "haaaaeeahh"
 
 
 def test_a_long_heading_is_cut_in_the_path_only():

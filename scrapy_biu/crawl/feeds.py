@@ -5,7 +5,7 @@ import csv
 import io
 import logging
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import IO, Any, Self
 
 from itemadapter import ItemAdapter
@@ -16,7 +16,9 @@ from scrapy.utils.serialize import ScrapyJSONEncoder
 
 from scrapy_biu.crawl.origin import current_origin
 from scrapy_biu.crawl.settings import Config, read_config
-from scrapy_biu.formats import chunks, escaping, markdown
+from scrapy_biu.formats import escaping, markdown
+from scrapy_biu.formats.chunking import chunks
+from scrapy_biu.formats.chunking.packing import DEFAULT_MAX_CHARS, ChunkOptions
 from scrapy_biu.units.unit import Unit, main_units
 
 logger = logging.getLogger(__name__)
@@ -173,14 +175,25 @@ class ChunksExporter(JsonLinesExporter):
     main_by_default = True
 
     def __init__(
-        self, *args: Any, max_chars: int = chunks.DEFAULT_MAX_CHARS, **kwargs: Any
+        self,
+        *args: Any,
+        max_chars: int = DEFAULT_MAX_CHARS,
+        max_tokens: int | None = None,
+        count_tokens: str | Callable[[str], int] | None = None,
+        markdown: bool = False,
+        **kwargs: Any,
     ) -> None:
         super().__init__(*args, **kwargs)
-        chunks.check_max_chars(max_chars)
-        self._max_chars = max_chars
+        if isinstance(count_tokens, str):
+            try:
+                count_tokens = load_object(count_tokens)
+            except (ImportError, NameError, ValueError) as error:
+                raise ValueError(f"count_tokens cannot be imported: {error}") from None
+        assert not isinstance(count_tokens, str)
+        self._options = ChunkOptions(max_chars, max_tokens, count_tokens, markdown)
 
     def _parts(self, item: ItemAdapter, units: list[Unit]) -> list[dict[str, Any]]:
-        found = chunks.chunks(self._chosen(units), _page_url(item), self._max_chars)
+        found = chunks.chunks(units, _page_url(item), self._options, self._main_only)
         return [{"position": position, **chunk} for position, chunk in enumerate(found)]
 
 

@@ -5,22 +5,31 @@ from urllib.parse import quote
 
 _ENTITY = r"&(?=#?\w{1,32};)"
 # Underscores inside a word mean nothing, and a link may follow a final "!".
-_INLINE = re.compile(rf"(?P<in_word>(?<=[^\W_])_++(?=[^\W_]))|_++|[\\`*~\[\]]|<(?! )|{_ENTITY}|!\Z")
+_INLINE = re.compile(
+    rf"(?P<in_word>(?<=[^\W_])_++(?=[^\W_]))|_++|[\\`*~$\[\]]|<(?! )|{_ENTITY}|!\Z"
+)
 _BLOCK_START = re.compile(r"\A(?:[0-9]{1,9}(?=[.)](?: |\Z))|(?=[#>+=|:-]))")
 _CLOSING_HASHES = re.compile(r"(?<= )#(?=#*+\Z)")
 _IN_URL = re.compile(rf"[()]|{_ENTITY}")
 _NOT_IN_URL = re.compile(r"[\s<>\\`|]")
+# A renderer without formulas reads TeX as Markdown. A space, which TeX ignores, disarms these.
+_MARKUP_IN_TEX = re.compile(r"<(?=[^\s=0-9\\-])|](?=\()|&(?=#?\w{1,32};)")
+_DELIMITER_IN_TEX = re.compile(r"\\.|\$|`|\\\Z")
+_LANGUAGE = re.compile(r"[\w+#.-]+")
 
 
-def inline(text: str, before_link: bool = False) -> str:
+def inline(text: str, before_link: bool = False, harmless: str = "") -> str:
+    """Escape a run of text. The `harmless` characters have no partner in their line."""
+
     def escape(match: re.Match[str]) -> str:
-        harmless = match["in_word"] or (match[0] == "!" and not before_link)
-        return match[0] if harmless else "\\" + "\\".join(match[0])
+        is_safe = match["in_word"] or match[0] in harmless or (match[0] == "!" and not before_link)
+        return match[0] if is_safe else "\\" + "\\".join(match[0])
 
     return _INLINE.sub(escape, text)
 
 
 def paragraph(markdown: str) -> str:
+    """Keep a line from starting a heading, a list, a quote or a table."""
     return _BLOCK_START.sub(r"\g<0>\\", markdown)
 
 
@@ -28,12 +37,36 @@ def heading(markdown: str, level: int) -> str:
     return _CLOSING_HASHES.sub(r"\\#", f"{'#' * level} {markdown}")
 
 
+def target(url: str) -> str:
+    """A URL as it can stand between the parentheses of a link or an image."""
+    return _IN_URL.sub(r"\\\g<0>", _NOT_IN_URL.sub(lambda match: quote(match[0]), url))
+
+
 def link(text: str, url: str) -> str:
-    target = _IN_URL.sub(r"\\\g<0>", _NOT_IN_URL.sub(lambda match: quote(match[0]), url))
-    return f"[{inline(text)}]({target})"
+    return f"[{inline(text)}]({target(url)})"
 
 
-def fenced(code: str) -> list[str]:
-    longest_run = max(map(len, re.findall("`+", code)), default=0)
-    fence = "`" * max(3, longest_run + 1)
-    return [fence, *code.split("\n"), fence]
+def code(text: str) -> str:
+    """A code span, between more backticks than it holds."""
+    ticks = "`" * (_longest_backticks(text) + 1)
+    needs_padding = "`" in (text[0], text[-1]) or (text[0] == text[-1] == " " and text.strip())
+    return f"{ticks} {text} {ticks}" if needs_padding else f"{ticks}{text}{ticks}"
+
+
+def formula(tex: str, is_display: bool) -> str:
+    """TeX between dollar signs, which nothing in it can end early."""
+    spelt = {"$": r"\$", "`": r"{}^\backprime ", "\\": r"\backslash", r"\`": r"\grave "}
+    tex = _DELIMITER_IN_TEX.sub(lambda match: spelt.get(match[0], match[0]), tex)
+    delimiter = "$$" if is_display else "$"
+    return delimiter + _MARKUP_IN_TEX.sub(r"\g<0> ", tex).strip() + delimiter
+
+
+def fenced(text: str, language: str | None = None) -> list[str]:
+    """The lines of a code block, in a fence that it cannot close."""
+    fence = "`" * max(3, _longest_backticks(text) + 1)
+    info = language if language and _LANGUAGE.fullmatch(language) else ""
+    return [fence + info, *text.split("\n"), fence]
+
+
+def _longest_backticks(text: str) -> int:
+    return max(map(len, re.findall("`+", text)), default=0)

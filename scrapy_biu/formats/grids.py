@@ -1,9 +1,11 @@
 """Telling tables of data from tables that only lay out a page."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
+from typing import cast
 
 from scrapy_biu.units.unit import Unit
 
@@ -12,6 +14,11 @@ _MOST_UNITS_IN_VALUE = 4
 _LONGEST_VALUE = 500
 # Writing out empty cells must not multiply the size of a sparse table.
 _MOST_SLOTS_PER_CELL = 20
+
+_FIRST_IN_ROW = re.compile(r"/tr\[\d+]/t[dh]\[1](?!.*/tr\[)")
+
+# The key under which `Page.chunks` tells, in its own copy of a unit, how many rows a cell spans.
+ROWSPAN = "rowspan"
 
 Row = dict[int, list[Unit]]  # the cells that have text, by column
 
@@ -91,3 +98,33 @@ def _holds_values(rows: list[Row]) -> bool:
         for row in rows
         for cell in row.values()
     )
+
+
+def filled_rows(grid: Grid) -> Iterator[Row]:
+    """The rows of the body, each also with the cells that span into it from above."""
+    above: dict[int, tuple[list[Unit], int | None]] = {}  # by column: a cell, and its last row
+    for row in grid.rows:
+        filled = dict(row)
+        first = next(iter(row.values()))[0]
+        number = first["cell"]["row"] if first["cell"] else 0
+        for column, (cell, last_row) in list(above.items()):
+            if column not in row and (
+                _is_taken(column, row) if last_row is None else number <= last_row
+            ):
+                filled[column] = cell
+            else:
+                del above[column]
+        for column, cell in row.items():
+            rowspan = cast("int | None", cell[0].get(ROWSPAN))
+            if sum(len(unit["text"]) for unit in cell) <= _LONGEST_VALUE:
+                above[column] = cell, None if rowspan is None else number + rowspan - 1
+        yield filled
+
+
+def _is_taken(column: int, row: Row) -> bool:
+    """Whether a cell from above takes this column, as far as the paths of a row's cells show.
+
+    It does if the row's first cell with text is the first in its markup, yet lies further right.
+    """
+    first_column, (first, *_) = next(iter(row.items()))
+    return column < first_column and _FIRST_IN_ROW.search(first["xpath"]) is not None

@@ -64,7 +64,7 @@ class OpenNames:
         self._stack.pop()
 
     def _name(self, box: Box) -> str | None:
-        tag, verdict = box.tag, box.verdict
+        tag, verdict = box.verdict.tag, box.verdict
         if box.parent is None or tag in ("head", "body"):
             return tag
         around = box.parent.verdict.inherited
@@ -93,10 +93,18 @@ def _broken_tables(reading: Reading) -> set[Box | None]:
     """The tables in which a row or cell loses its tags, so that a parser would move its text."""
     broken: set[Box | None] = set()
     for box in reading.nodes:
-        if isinstance(box, Box) and box.tag in _TABLE_PARENTS and box.verdict.action != "drop":
+        if (
+            isinstance(box, Box)
+            and box.verdict.tag in _TABLE_PARENTS
+            and box.verdict.action != "drop"
+        ):
             table = box.parent
-            if not (box.verdict.breaks and table and table.tag in _TABLE_PARENTS[box.tag]):
-                while table and table.tag in _TABLE_PARENTS:
+            if not (
+                box.verdict.breaks
+                and table
+                and table.verdict.tag in _TABLE_PARENTS[box.verdict.tag]
+            ):
+                while table and table.verdict.tag in _TABLE_PARENTS:
                     table = table.parent
-                broken.add(table if table and table.tag == "table" else None)
+                broken.add(table if table and table.verdict.tag == "table" else None)
     return broken

@@ -33,7 +33,7 @@ KINDS: dict[str, Kind] = {
     "figcaption": "caption",
 }
 # These give the text inside them its place: its kind, level, list or table.
-STRUCTURAL = LISTS | CODE | ASIDES | {*KINDS, "table", "tr"}
+STRUCTURAL = LISTS | CODE | ASIDES | {*KINDS, "table", "tr", "dt", "dd"}
 
 # What these hold is source, a fallback or an aid, never a line of the page.
 NEVER_TEXT = _names(
@@ -49,6 +49,15 @@ FORM_CONTROLS = _names("input select textarea datalist button")
 # Accordions put their question in a button inside one of these.
 BUTTON_HOSTS = HEADINGS | {"dt", "summary"}
 STYLING = _names("font basefont b i u s span big small strike tt nobr blink em strong mark")
+# The type of span that each tag makes.
+SPAN_TYPES = {
+    **dict.fromkeys(("b", "strong"), "strong"),
+    **dict.fromkeys(("i", "em"), "emphasis"),
+    **dict.fromkeys(("s", "strike", "del"), "struck"),
+    **dict.fromkeys(("code", "kbd", "samp", "tt"), "code"),
+    "sup": "sup",
+    "sub": "sub",
+}
 # An HTML parser reopens these, attributes and all, where a page leaves them open.
 FORMATTING = _names("a b big code em font i nobr s small strike strong tt u")
 # An HTML parser closes an open `svg` on meeting one of these.

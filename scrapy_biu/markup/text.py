@@ -36,6 +36,16 @@ def is_drawn(text: str) -> bool:
     return _DRAWN.search(text) is not None
 
 
+def is_unspaced(character: str) -> bool:
+    """Whether a character is of a script that puts no spaces between words."""
+    return _UNSPACED_CHARACTER.match(character) is not None
+
+
+def drawn_offsets(text: str) -> list[int]:
+    """Where the characters that draw something are. Cleaning a text keeps them all, in order."""
+    return [match.start() for match in _DRAWN.finditer(text)]
+
+
 def line_text(raw: str) -> str:
     """A run of prose as one line, or "" if it draws nothing."""
     raw = raw.strip(" \n\t")
@@ -71,4 +81,4 @@ def link_gap(following: str) -> str:
 
     Before Chinese it is a no-break space, since `line_text` removes a plain one beside a newline.
     """
-    return "\xa0" if _UNSPACED_CHARACTER.search(following.lstrip()[:1]) else " "
+    return "\xa0" if is_unspaced(following.lstrip()[:1]) else " "

@@ -1,4 +1,4 @@
-"""The fragment that takes a browser to a heading."""
+"""The fragment that takes a browser to a heading or a term."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -16,10 +16,11 @@ _ELEMENTS_INSIDE = 30
 _NOT_SHOWN = frozenset(["script", "style", "template", "svg", "select", "datalist"])
 
 
-def heading_anchors(root: Element, lines: list[Line]) -> dict[Box, str | None]:
-    """For each heading, the name of an element that begins where the heading does, if any."""
+def find_anchors(root: Element, lines: list[Line], structures: list[Box]) -> dict[Box, str | None]:
+    """For each heading and term, the name of an element that begins where it does, if any."""
     headings = [line.place.heading for line in lines if line.place.kind == "heading"]
-    targets = _targets(root) if headings else {}
+    terms = [box for box in structures if box.verdict.role == "dt"]
+    targets = _targets(root) if headings or terms else {}
     has_heading: set[Box] = set()
     anchors: dict[Box, str | None] = {}
     for heading in filter(None, dict.fromkeys(headings)):
@@ -30,6 +31,9 @@ def heading_anchors(root: Element, lines: list[Line]) -> dict[Box, str | None]:
             above = above.parent
         candidates = _candidates(cast("Element", heading.element), is_first)
         anchors[heading] = next(filter(_is_usable, map(targets.get, candidates)), None)
+    for term in terms:
+        candidates = _with_inner(cast("Element", term.element))
+        anchors[term] = next(filter(_is_usable, map(targets.get, candidates)), None)
     return anchors
 
 
@@ -50,12 +54,16 @@ def _is_usable(name: str | None) -> bool:
     return bool(name and len(name) <= _MAX_ANCHOR and strip_unseen(name) == name)
 
 
-def _candidates(heading: Element, is_first: bool) -> Iterator[Element]:
-    """The elements that could name the heading's section, the likeliest first."""
-    yield heading
-    for inner in islice(heading.iter_elements(), _ELEMENTS_INSIDE):
+def _with_inner(element: Element) -> Iterator[Element]:
+    yield element
+    for inner in islice(element.iter_elements(), _ELEMENTS_INSIDE):
         if inner.namespace is Namespace.HTML and inner.tag not in _NOT_SHOWN:
             yield inner
+
+
+def _candidates(heading: Element, is_first: bool) -> Iterator[Element]:
+    """The elements that could name the heading's section, the likeliest first."""
+    yield from _with_inner(heading)
     element = heading
     for _ in range(_LEVELS_UP):
         parent = element.parent

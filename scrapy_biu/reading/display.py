@@ -2,7 +2,7 @@
 
 from turbohtml import Element
 
-from scrapy_biu.css.style import Style
+from scrapy_biu.css.style import NO_STYLE, Style
 from scrapy_biu.markup import tags
 from scrapy_biu.model import Inherited
 
@@ -16,6 +16,8 @@ def is_hidden(element: Element, tag: str, style: Style) -> bool:
     if style.display is not None:  # it overrides the browser's own `display: none`
         return False
     if tag == "dialog" and element.attr("open") is None:
+        return True
+    if element.attr("popover") is not None and tag != "dialog":
         return True
     hidden = element.attr("hidden")
     return hidden is not None and hidden.lower() != "until-found"
@@ -48,3 +50,18 @@ def white_space(tag: str, around: Inherited) -> str:
     if tag in tags.CODE or tag == "textarea":
         return "pre"
     return "normal" if tag == "nobr" else around.white_space
+
+
+def text_styles(
+    tag: str, style: Style, around: Inherited, wanted: frozenset[str]
+) -> tuple[str, ...]:
+    """The types of span that cover an element's text, as far as they are wanted."""
+    if style is NO_STYLE and tags.SPAN_TYPES.get(tag) not in wanted:
+        return around.styles
+    found = {*around.styles, tags.SPAN_TYPES.get(tag), style.shifted}
+    for name, is_on in (("strong", style.bold), ("emphasis", style.italic)):
+        if is_on is not None:  # a style can also switch it off, as word processors do to <b>
+            found = found | {name} if is_on else found - {name}
+    if style.struck:
+        found.add("struck")
+    return tuple(sorted(name for name in wanted if name in found))

@@ -1,25 +1,37 @@
 """Joining pieces of text into lines. Lines end, and links are parted, here and nowhere else."""
 
+import re
 from itertools import groupby
 from operator import attrgetter
 
 from scrapy_biu import limits
-from scrapy_biu.markup.text import code_text, line_text, link_gap, restyled_code, strip_unseen
+from scrapy_biu.markup.text import (
+    code_text,
+    is_unspaced,
+    line_text,
+    link_gap,
+    restyled_code,
+    strip_unseen,
+)
 from scrapy_biu.model import Box, Line, LinkSpan, Node, Piece, Place
+from scrapy_biu.reading.numbers import keep_numbers_apart
 
 Owner = tuple[Box, Place]  # the block that a line belongs to, and the place inside it
 
 _HREF = attrgetter("box.href")
+_LEADING_LABEL = re.compile(r"\A\s*+[^:：，。]{0,12}[:：]")
+_UNSPACED_PROSE = re.compile(r"[，。！？]|[\u3040-\u30ff\u4e00-\u9fff]{3}")
 
 
 class LineBuilder:
     """Collects the pieces of the line that is being read, and makes lines of them."""
 
-    def __init__(self, nodes: list[Node] | None) -> None:
+    def __init__(self, nodes: list[Node] | None, literal: bool) -> None:
         self.lines: list[Line] = []
         self.title: Line | None = None
         self.pieces: list[Piece] = []
         self._nodes = nodes  # where to record every piece and line, if anywhere
+        self._literal = literal
 
     def add_title(self, box: Box) -> None:
         """The first title that has text is the page's."""
@@ -56,14 +68,20 @@ class LineBuilder:
         raw, place, href = first.text, first.place, first.box.href
         has_one_href = True
         if len(pieces) > 1:
+            has_styles = False
             for piece in pieces:
                 # An inline heading or list item counts only if all of the line is inside it.
                 if piece.place is not place:
                     place = owner[1]
                 if piece.box.href != href:
                     has_one_href = False
-            if not has_one_href and place.kind != "code":
-                _part_links(pieces)
+                if piece.box.verdict.styles:
+                    has_styles = True
+            if place.kind != "code":
+                if has_styles and not self._literal:
+                    keep_numbers_apart(pieces)
+                if not has_one_href:
+                    _part_links(pieces, self._literal)
             raw = "".join([piece.text for piece in pieces])
 
         text = code_text(raw) if place.kind == "code" else line_text(raw)
@@ -87,15 +105,32 @@ class LineBuilder:
             self._nodes.append(piece)
 
 
-def _part_links(pieces: list[Piece]) -> None:
+def _part_links(pieces: list[Piece], literal: bool) -> None:
     """Put a space between two links that touch and lead to different places."""
-    last_href = None
+    last, last_href = "", None  # the last piece that had text
+    is_prose = None
     for piece in pieces:
         href = piece.box.href
-        if href != last_href and (seen := strip_unseen(piece.text.strip()).lstrip()):
-            if href is not None and last_href is not None:
+        seen = strip_unseen(piece.text.strip()).strip()
+        if not seen:
+            continue
+        if href != last_href and last_href is not None:
+            if href is None:
+                needs_gap = not literal and last[-1].isdecimal() and seen[0].isdecimal()
+            elif not literal and (is_unspaced(last[-1]) or is_unspaced(seen[0])):
+                is_prose = _is_unspaced_prose(pieces) if is_prose is None else is_prose
+                needs_gap = not is_prose
+            else:
+                needs_gap = True
+            if needs_gap:
                 piece.text = link_gap(seen) + piece.text
-            last_href = href
+        last, last_href = seen, href
+
+
+def _is_unspaced_prose(pieces: list[Piece]) -> bool:
+    """Whether the links stand in a Chinese or Japanese sentence, and not in a row after a label."""
+    unlinked = "".join([piece.text for piece in pieces if piece.box.href is None])
+    return _UNSPACED_PROSE.search(_LEADING_LABEL.sub("", unlinked)) is not None
 
 
 def _link_spans(line: Line, pieces: list[Piece]) -> list[LinkSpan]:

@@ -5,18 +5,23 @@ from collections.abc import Iterable
 from turbohtml import Element
 
 from scrapy_biu.css.cascade import page_styles
-from scrapy_biu.css.style import LAYOUT, MEANING, NO_STYLE, Style
+from scrapy_biu.css.style import EMPHASIS, LAYOUT, MEANING, NO_STYLE, Style
 from scrapy_biu.markup import tags
-from scrapy_biu.markup.names import name_test
+from scrapy_biu.markup.names import element_paths, name_test
 from scrapy_biu.model import Inherited, Verdict
 from scrapy_biu.reading import display
 from scrapy_biu.reading.dominant_text import DominantText
+from scrapy_biu.reading.meaning.marks import Marks
+from scrapy_biu.reading.meaning.survey import survey
 from scrapy_biu.reading.rules import Rules
 from scrapy_biu.reading.selectors import select
 
 # Elements whose attributes give them another verdict than their tag's.
-_MAY_BE_HIDDEN = "[hidden], dialog"
+_MAY_BE_HIDDEN = "[hidden], [popover], dialog"
 _VARIANTS = "math[display=block], input[type=hidden], link[rel~=stylesheet]"
+# These change the text of a line. The others matter only to spans.
+_STYLES_OF_NUMBERS = frozenset(["struck", "sup", "sub"])
+_ALL_STYLES = frozenset(tags.SPAN_TYPES.values())
 # Scripts and styles have rules of their own. Any other element that is never text counts as empty.
 _ALWAYS_EMPTY = tags.NEVER_TEXT - {"script", "style"}
 
@@ -28,15 +33,24 @@ class Verdicts:
     are matched by a selector, or have a style or a telling attribute.
     """
 
-    def __init__(self, root: Element, rules: Rules, only: Element | None = None) -> None:
-        self._rules = rules
+    def __init__(
+        self, root: Element, rules: Rules, only: Element | None = None, *, for_spans: bool = False
+    ) -> None:
+        self.rules = rules
         self._dropped = select(root, rules.drop)
         self._unwrapped = select(root, rules.unwrap)
         self._kept = select(root, rules.keep)
         self._above_kept = _ancestors(self._kept)
         self._roots = _roots(root, rules.root, only or root)
         self._above_roots = _ancestors(self._roots)
-        self._styles = page_styles(root, LAYOUT if rules.literal else MEANING, rules.stylesheets)
+        properties = EMPHASIS if for_spans else LAYOUT if rules.literal else MEANING
+        self._styles = page_styles(root, properties, rules.stylesheets)
+        self._wanted_styles = (
+            _ALL_STYLES if for_spans else frozenset() if rules.literal else _STYLES_OF_NUMBERS
+        )
+        self._marks = Marks() if rules.literal else survey(root, self._styles)
+        self._stand_in_paths = self._settle_moves()
+        self.contents = self._marks.contents
         self._dominant = DominantText(root)
         self._unique = self._dropped.union(
             self._unwrapped,
@@ -44,6 +58,7 @@ class Verdicts:
             self._above_kept,
             self._roots,
             self._above_roots,
+            self._marks.elements,
             root.select(_MAY_BE_HIDDEN),
         )
         self._variants = set(root.select(_VARIANTS))
@@ -65,12 +80,16 @@ class Verdicts:
         return verdict
 
     def _decide(self, element: Element, tag: str, style: Style, around: Inherited) -> Verdict:
+        marks = self._marks
+        step = "" if around.in_shadow or element in self._stand_in_paths else name_test(tag)
         kept = element in self._kept
         unwrapped = not kept and element in self._unwrapped
+        tag = marks.tags.get(element, tag)
         hidden, visible = False, True
-        if self._rules.hidden and not kept and not unwrapped:
+        if self.rules.hidden and not (kept or unwrapped or element in marks.shown):
             hidden, visible = self._visibility(element, tag, style, around)
-        breaks = not unwrapped and display.breaks(element, tag, style, around)
+        stays_inline = unwrapped or element in marks.inline
+        breaks = not stays_inline and display.breaks(element, tag, style, around)
 
         outside_root = around.outside_root and element not in self._roots
         dropped_by = None
@@ -81,25 +100,30 @@ class Verdicts:
             rule = "root"
         elif dropped_by and element not in self._above_kept:
             rule = dropped_by
-        elif self._rules.empty and tag in _ALWAYS_EMPTY and not kept:
+        elif element in marks.moved or (self.rules.empty and tag in _ALWAYS_EMPTY and not kept):
             rule = "empty"
         if rule:
             # A reader saw this block, so it still breaks the line and takes its number in a list.
-            breaks = breaks and not hidden
-            role = tag if breaks and tag in tags.STRUCTURAL else None
-            ends_line = breaks and not around.code
-            return Verdict("drop", rule, around, name_test(tag), breaks, ends_line, role)
+            breaks = breaks and not hidden and not (rule == "decoration" and around.code)
+            role = tag if breaks and tag in tags.STRUCTURAL and not around.code else None
+            return Verdict(
+                "drop", rule, around, tag, step, breaks, breaks and not around.code, role
+            )
 
         own_tag = "span" if unwrapped else tag
+        code = around.code or (breaks and tag in tags.CODE)
+        flex = around.flex if unwrapped else display.is_flex(style, around)
         inherited = Inherited(
             visible,
             style.white_space or display.white_space(own_tag, around),
-            around.code or (breaks and tag in tags.CODE),
-            around.flex if unwrapped else display.is_flex(style, around),
+            code,
+            flex and (self.rules.literal or not code),  # highlighters make each line a flex row
             around.hosts_buttons or tag in tags.BUTTON_HOSTS,
             around.never_text or tag in tags.NEVER_TEXT or tag == "title",
             outside_root,
             dropped_by,
+            display.text_styles(own_tag, style, around, self._wanted_styles),
+            around.in_shadow or element in marks.shadow_hosts,
         )
         unwrapped_by = "unwrap" if unwrapped else None if kept else self._unwrapping_rule(tag)
         muted_by = dropped_by or ("root" if outside_root else None if visible else "hidden")
@@ -110,15 +134,30 @@ class Verdicts:
             "unwrap" if unwrapped_by else "keep",
             unwrapped_by,
             inherited,
-            name_test(tag),
+            tag,
+            step,
             breaks,
             ends_line=(breaks and not around.code) or enters_root,
             role=tag if has_role else None,
             spared=kept,
             muted_by=muted_by,
-            is_prose=is_read and not inherited.code and inherited.white_space == "normal",
+            is_prose=is_read and not code and inherited.white_space == "normal",
+            styles=inherited.styles,
+            numbering=style.list_style,
+            is_formula=element in marks.formulas,
+            # What a selector picks inside a formula, say, is read as it stands.
+            has_other_content=element in marks.contents and not muted_by,
+            path=None if around.in_shadow else self._stand_in_paths.get(element),
             children=self._by_tag.setdefault(inherited, {}),
         )
+
+    def _settle_moves(self) -> dict[Element, str]:
+        """The path of each stand-in. A label that a rule drops takes its stand-in with it."""
+        moved = self._marks.moved
+        for label, stand_in in moved.items() if self._dropped else ():
+            if not self._dropped.isdisjoint([label, *label.ancestors]):
+                self._dropped.add(stand_in)
+        return dict(zip(moved.values(), element_paths(moved), strict=True))
 
     def _visibility(
         self, element: Element, tag: str, style: Style, around: Inherited
@@ -141,7 +180,7 @@ class Verdicts:
     def _dropping_rule(
         self, element: Element, tag: str, hidden: bool, around: Inherited
     ) -> str | None:
-        rules = self._rules
+        rules = self.rules
         if element in self._dropped:
             return "drop"
         if element in self._unwrapped:
@@ -153,14 +192,14 @@ class Verdicts:
         is_question = tag == "button" and around.hosts_buttons
         if rules.forms and tag in tags.FORM_CONTROLS and not is_question:
             return "forms"
-        return "hidden" if hidden else None
+        return "hidden" if hidden else "decoration" if element in self._marks.decoration else None
 
     def _unwrapping_rule(self, tag: str) -> str | None:
-        if self._rules.links and tag == "a":
+        if self.rules.links and tag == "a":
             return "links"
-        if self._rules.styles and tag in tags.STYLING:
+        if self.rules.styles and tag in tags.STYLING:
             return "styles"
-        return "scripts" if self._rules.scripts and ":" in tag else None
+        return "scripts" if self.rules.scripts and ":" in tag else None
 
 
 def _links_sheet(link: Element) -> bool:

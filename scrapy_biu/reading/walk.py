@@ -1,11 +1,13 @@
 """The one pass over the tree, which builds the model. It does not recurse, and changes nothing."""
 
+from collections.abc import Iterator
+
 import turbohtml
 from turbohtml import Element, Text
 
 from scrapy_biu.markup import tags
-from scrapy_biu.model import Box, Comment, Inherited, Node, Piece, Place, Reading
-from scrapy_biu.reading.anchors import heading_anchors
+from scrapy_biu.model import Box, Break, Comment, Inherited, Node, Piece, Place, Reading
+from scrapy_biu.reading.anchors import find_anchors
 from scrapy_biu.reading.lines import LineBuilder, Owner
 from scrapy_biu.reading.verdicts import Verdicts
 
@@ -16,7 +18,7 @@ def walk(root: Element, verdicts: Verdicts, with_nodes: bool = False) -> Reading
     Most of a page's time is spent in this loop, so it is one function with its state in locals.
     """
     nodes: list[Node] = []
-    builder = LineBuilder(nodes if with_nodes else None)
+    builder = LineBuilder(nodes if with_nodes else None, verdicts.rules.literal)
     pieces, special = builder.pieces, verdicts.special
     structures: list[Box] = []
 
@@ -28,8 +30,9 @@ def walk(root: Element, verdicts: Verdicts, with_nodes: bool = False) -> Reading
     nodes.append(page)
     node = None if page.verdict.action == "drop" else _first_child(root)
     seen: dict[str, int] = {}  # how many children of each name the box has had so far
+    order: Iterator[turbohtml.Node] | None = None  # its nodes, if they are not its own children
     # For each open element, the state of its parent to go back to.
-    stack: list[tuple[Element, dict[str, int], Owner]] = []
+    stack: list[tuple[Element, dict[str, int], Owner, Iterator[turbohtml.Node] | None]] = []
 
     while True:
         if type(node) is Text:
@@ -51,8 +54,8 @@ def walk(root: Element, verdicts: Verdicts, with_nodes: bool = False) -> Reading
                     builder.end_code_row(box, place, always=tag == "br")
             name = verdict.name_test
             position = seen[name] = seen[name] + 1 if name in seen else 1
-            child_count = 0 if verdict.action == "drop" else len(node)
-            if child_count or verdict.role or with_nodes:
+            has_content = verdict.action != "drop" and (len(node) or verdict.has_other_content)
+            if has_content or verdict.role or with_nodes:
                 href = node.attr("href") if tag == "a" else None
                 href = box.href if href is None else href
                 child = Box(tag, node, box, verdict, position, place, href)
@@ -60,16 +63,20 @@ def walk(root: Element, verdicts: Verdicts, with_nodes: bool = False) -> Reading
                     structures.append(child)
                 if with_nodes:
                     nodes.append(child)
-                if child_count:
-                    stack.append((node, seen, owner))
+                if has_content:
+                    stack.append((node, seen, owner, order))
                     if verdict.role:
                         place = _place_inside(child, verdict.role)
                     if verdict.ends_line and verdict.breaks:
                         owner = child, place
                     elif tag == "title" and not box.verdict.inherited.never_text:
                         builder.add_title(child)
-                    box, seen = child, {}
-                    node = _first_child(node) if tag == "template" else node[0]
+                    box, seen, order = child, {}, None
+                    if verdict.has_other_content:
+                        order = iter(verdicts.contents[node])
+                        node = next(order, None)
+                    else:
+                        node = _first_child(node) if tag == "template" else node[0]
                     continue
 
         elif node is None:  # the element has ended, so go back to its parent
@@ -79,16 +86,18 @@ def walk(root: Element, verdicts: Verdicts, with_nodes: bool = False) -> Reading
                     builder.end_line(owner)
                 elif box.verdict.breaks:
                     builder.end_code_row(box, place)
+            if with_nodes and box.verdict.ends_line:
+                nodes.append(Break())
             if box.parent is None:
                 break
             box = box.parent
-            node, seen, owner = stack.pop()
+            node, seen, owner, order = stack.pop()
 
         elif with_nodes and type(node) is turbohtml.Comment:
             nodes.append(Comment(node.data, box))
-        node = node.next_sibling
+        node = node.next_sibling if order is None else next(order, None)
 
-    anchors = heading_anchors(root, builder.lines)
+    anchors = find_anchors(root, builder.lines, structures)
     return Reading(page, builder.lines, builder.title, structures, anchors, nodes)
 
 
@@ -111,6 +120,7 @@ def _place_inside(box: Box, role: str) -> Place:
         around.item,
         around.table,
         around.cell,
+        around.entry,
     )
     if role == "li":
         place.item, place.level = box, around.list_depth or 1
@@ -123,6 +133,8 @@ def _place_inside(box: Box, role: str) -> Place:
         place.cell = box
     elif role == "table":
         place.table = box
+    elif role in ("dt", "dd"):
+        place.entry = box
     elif role in tags.ASIDES:
         place.asides += (box,)
     return place

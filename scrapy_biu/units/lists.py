@@ -2,10 +2,27 @@
 
 import re
 from collections import defaultdict
+from string import ascii_lowercase
 
 from scrapy_biu.model import Box, Reading
+from scrapy_biu.reading.meaning.generators import LIST_NUMBERINGS
 
 _INTEGER = re.compile(r"\s*+([+-]?[0-9]{1,9})(?![0-9])")
+_ROMAN = {
+    1000: "m",
+    900: "cm",
+    500: "d",
+    400: "cd",
+    100: "c",
+    90: "xc",
+    50: "l",
+    40: "xl",
+    10: "x",
+    9: "ix",
+    5: "v",
+    4: "iv",
+    1: "i",
+}
 
 
 def integer_attribute(box: Box, name: str, default: int) -> int:
@@ -22,18 +39,46 @@ def markers(reading: Reading) -> list[str | None]:
 
 
 def _item_markers(reading: Reading) -> dict[Box | None, str]:
-    found: dict[Box | None, str] = {}
-    ordered: defaultdict[Box, list[Box]] = defaultdict(list)
+    lists: defaultdict[Box | None, list[Box]] = defaultdict(list)
     for box in reading.structures:
         if box.verdict.role == "li":
-            found[box] = "-"
-            if box.around.list and box.around.list.tag == "ol":
-                ordered[box.around.list].append(box)
-    for list_, items in ordered.items():
+            lists[box.around.list].append(box)
+    found: dict[Box | None, str] = {}
+    for list_, items in lists.items():
+        numbering = list_ and _numbering(list_, "1" if list_.tag == "ol" else None)
+        if not list_ or not numbering:
+            found.update(dict.fromkeys(items, "-"))
+            continue
         step = 1 if list_.element.attr("reversed") is None else -1
         number = integer_attribute(list_, "start", 1 if step == 1 else len(items))
         for item in items:
             number = integer_attribute(item, "value", number)
-            found[item] = f"{number}."
+            found[item] = f"{_numeral(number, _numbering(item, numbering))}."
             number += step
     return found
+
+
+def _numbering(box: Box, default: str | None) -> str | None:
+    """How a list or an item is numbered: "1", "a", "A", "i" or "I"."""
+    written = box.element.attr("type") if box.tag in ("ol", "li") else None
+    if box.tag == "ol":
+        written = written or LIST_NUMBERINGS.get(
+            (box.element.attr("class") or "").partition(" ")[0]
+        )
+    return box.verdict.numbering or (written if written in ("1", "a", "A", "i", "I") else default)
+
+
+def _numeral(number: int, numbering: str | None) -> str:
+    """As in a browser, a number that letters cannot write stays in digits."""
+    text = ""
+    if numbering in ("a", "A") and number > 0:
+        while number:
+            number, letter = divmod(number - 1, len(ascii_lowercase))
+            text = ascii_lowercase[letter] + text
+    elif numbering in ("i", "I") and 0 < number < 4000:
+        for value, letters in _ROMAN.items():
+            times, number = divmod(number, value)
+            text += letters * times
+    else:
+        return str(number)
+    return text.upper() if numbering.isupper() else text

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from scrapy_biu.model import Box, Line, Reading
+from scrapy_biu.units.insets import inset_around, is_inside
 
 MAX_HEADING = 200
 
@@ -21,28 +22,52 @@ class Section:
 
 def sections(reading: Reading) -> Iterator[Section]:
     """Each line's section. A heading has its own anchor, and stands under the ones above it."""
-    lines = reading.all_lines
+    lines, entry_anchors = reading.all_lines, _entry_anchors(reading)
     current = of_heading = Section()
     heading = None
-    interrupted: list[tuple[Box, Section]] = []  # the section to go on with after each aside
+    interrupted: list[tuple[Box, Section]] = []  # the section to go on with after each inset box
     for index, line in enumerate(lines):
         place = line.place
-        while interrupted and interrupted[-1][0] not in place.asides:
+        while interrupted and not is_inside(line, interrupted[-1][0]):
             current = interrupted.pop()[1]
         if place.kind != "heading" or place.heading is None or place.level is None:
-            yield current
+            anchor = entry_anchors.get(place.entry) if place.entry else None
+            # A heading inside the definition is nearer than the term.
+            if anchor and not (heading and heading.around.entry is place.entry and current.anchor):
+                yield Section(current.ranks, current.headings, anchor, current.size + len(anchor))
+            else:
+                yield current
             continue
         if place.heading is not heading:
             heading = place.heading
-            if place.asides:
-                interrupted.append((place.asides[-1], current))
+            inset = inset_around(heading, lines, index)
+            if inset and not (interrupted and interrupted[-1][0] is inset):
+                interrupted.append((inset, current))
             ranks = current.ranks[: bisect_left(current.ranks, place.level)]
             above = current.headings[: len(ranks)]
-            text, anchor = _heading_text(lines, index), reading.anchors[heading]
+            text = _heading_text(lines, index)
+            anchor = reading.anchors[heading] or entry_anchors.get(place.entry)
             size = sum(map(len, above)) + len(anchor or "")
             of_heading = Section(ranks, above, anchor, size)
             current = Section((*ranks, place.level), (*above, text), anchor, size + len(text))
         yield of_heading
+
+
+def _entry_anchors(reading: Reading) -> dict[Box | None, str | None]:
+    """The anchor of each term, and of the definitions that follow it in its list."""
+    anchors: dict[Box | None, str | None] = {}
+    last_entry: dict[Box | None, Box] = {}  # by parent
+    for box in reading.structures:
+        role = box.verdict.role
+        if role in ("dt", "dd"):
+            before = last_entry.get(box.parent)
+            # Several terms in a row share a definition, and so the first one's anchor.
+            goes_on = before and (role == "dd" or before.verdict.role == "dt")
+            anchors[box] = reading.anchors.get(box) or anchors.get(
+                before if goes_on else box.around.entry
+            )
+            last_entry[box.parent] = box
+    return anchors
 
 
 def _heading_text(lines: list[Line], start: int) -> str:

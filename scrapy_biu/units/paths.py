@@ -23,7 +23,10 @@ def box_paths(boxes: Iterable[Box]) -> list[str]:
         path = known[above]
         while unknown:
             step = unknown.pop()
-            path = known[step] = f"{path}/{step.verdict.name_test}[{step.position}]"
+            name = step.verdict.name_test
+            path = known[step] = (
+                f"{path}/{name}[{step.position}]" if name else step.verdict.path or path
+            )
             size += len(path)
         if size > limits.MAX_CONTEXT:
             limits.check(size, limits.MAX_CONTEXT, "characters in the paths of its elements")

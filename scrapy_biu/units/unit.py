@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from itertools import repeat
-from typing import Any
+from typing import Any, NotRequired
 
 # Before Python 3.12, pydantic refuses the standard library's.
 from typing_extensions import TypedDict
@@ -16,6 +16,7 @@ from scrapy_biu.units.links import Link, line_links
 from scrapy_biu.units.lists import markers
 from scrapy_biu.units.outline import Section, sections
 from scrapy_biu.units.paths import box_paths
+from scrapy_biu.units.spans import Span, line_spans
 
 
 class Unit(TypedDict):
@@ -35,9 +36,10 @@ class Unit(TypedDict):
     links: list[Link]
     cell: Cell | None
     main: bool | None
+    spans: NotRequired[list[Span]]
 
 
-KEYS = tuple(Unit.__annotations__)
+KEYS = tuple(key for key in Unit.__annotations__ if key != "spans")  # what a unit has by default
 _MAX_TAG = 100
 
 
@@ -79,6 +81,9 @@ def build_units(
         )
     ]
     keep_keys(units, keys)
+    if "spans" in keys:
+        for unit, spans in zip(units, line_spans(reading, base_url), strict=True):
+            unit["spans"] = spans
     return units
 
 

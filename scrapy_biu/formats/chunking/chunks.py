@@ -1,0 +1,88 @@
+"""From units to chunks: the sections of a page, each packed into as few as it needs."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import dropwhile
+from urllib.parse import quote
+
+from typing_extensions import TypedDict
+
+from scrapy_biu.formats.chunking.packing import ChunkOptions, Packer
+from scrapy_biu.formats.chunking.parts import Part, grid_parts, unit_part
+from scrapy_biu.formats.grids import Grid, blocks
+from scrapy_biu.formats.headings import heading_text, headline, same_heading
+from scrapy_biu.units.unit import Unit, main_units
+
+NEEDED_KEYS = ("text", "kind", "xpath", "level", "marker", "headings", "anchor", "cell")
+
+
+class Chunk(TypedDict):
+    """A passage, the headings above it from the headline down, and a URL that leads to it."""
+
+    text: str
+    headings: list[str]
+    url: str | None
+
+
+@dataclass
+class _Section:
+    headings: list[str] = field(default_factory=list)
+    anchor: str | None = None
+    parts: list[Part] = field(default_factory=list)
+    has_body: bool = False
+
+
+def chunks(
+    units: list[Unit], url: str | None, options: ChunkOptions, main_only: bool = True
+) -> list[Chunk]:
+    """The chunks of a page. Give all its units, since its headline may not be main content."""
+    top_lines = headline(units)
+    top = heading_text(top_lines)
+    above_top = top_lines[0]["headings"] if top_lines else []  # such as the name of the site
+    found: list[Chunk] = []
+    for section in _sections(main_units(units) if main_only else units, options.markdown):
+        below = dropwhile(lambda text: text == top or text in above_top, section.headings)
+        headings = [top, *below] if top else section.headings
+        link = _link(url, section.anchor)
+        texts = Packer(section.parts, options).pack()
+        found += ({"text": text, "headings": [*headings], "url": link} for text in texts)
+    return found
+
+
+def _link(url: str | None, anchor: str | None) -> str | None:
+    page_url = url and url.partition("#")[0]
+    if anchor is None:
+        return page_url
+    fragment = "".join(
+        char if char.isalnum() else quote(char, safe="!$&'()*+,;=:@/?") for char in anchor
+    )
+    return f"{page_url or ''}#{fragment}"
+
+
+def _sections(units: list[Unit], as_markdown: bool) -> Iterator[_Section]:
+    """Headings and terms with no text of their own go with the section after them."""
+    finished, section = None, _Section()
+    heading: list[Unit] = []  # the lines of the last heading
+    for block in blocks(units):
+        unit = block.first if isinstance(block, Grid) else block
+        is_heading = not isinstance(block, Grid) and unit["kind"] == "heading"
+        has_moved = (unit["headings"], unit["anchor"]) != (section.headings, section.anchor)
+        if section.has_body and (is_heading or has_moved):
+            yield from [finished] if finished else ()
+            finished, section = section, _Section()
+        section.headings, section.anchor = unit["headings"], unit["anchor"]
+        if is_heading:
+            if not (heading and same_heading(heading[0], unit)):
+                heading = []
+            heading.append(unit)
+            section.headings = [*unit["headings"], heading_text(heading)]
+        parts = grid_parts(block, as_markdown) if isinstance(block, Grid) else [unit_part(block)]
+        section.parts += parts
+        section.has_body = section.has_body or not parts[-1].leads
+
+    if finished and not section.has_body:
+        # No text follows the last headings of the page, so they go with the text before them.
+        finished.parts[-1].leads = True
+        finished.parts += section.parts
+        section.parts = []
+    yield from filter(None, (finished, section))

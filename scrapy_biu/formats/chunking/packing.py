@@ -1,0 +1,166 @@
+"""Filling chunks with the parts of one section."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from scrapy_biu.formats.chunking.cuts import Remainder, cuts
+from scrapy_biu.formats.chunking.parts import Part, markdown_text, plain_text
+
+DEFAULT_MAX_CHARS = 2000
+
+
+@dataclass(frozen=True)
+class ChunkOptions:
+    """The arguments of `Page.chunks`. Wrong ones raise `ValueError`."""
+
+    max_chars: int = DEFAULT_MAX_CHARS
+    max_tokens: int | None = None
+    count_tokens: Callable[[str], int] | None = None
+    markdown: bool = False
+
+    def __post_init__(self) -> None:
+        for name in ("max_chars", "max_tokens") if self.max_tokens is not None else ("max_chars",):
+            limit = getattr(self, name)
+            if not isinstance(limit, int) or isinstance(limit, bool) or limit < 1:
+                raise ValueError(f"{name} must be a whole number above 0, not {limit!r}")
+        if (self.max_tokens is None) != (self.count_tokens is None):
+            raise ValueError("max_tokens and count_tokens must be given together")
+        if self.count_tokens is not None and not callable(self.count_tokens):
+            raise ValueError(f"count_tokens must be a function, not {self.count_tokens!r}")
+        if self.markdown not in (True, False):
+            raise ValueError(f"markdown must be True or False, not {self.markdown!r}")
+
+
+class Packer:
+    """Tokens do not add up from line to line, so every candidate is measured as it is written."""
+
+    def __init__(self, parts: list[Part], options: ChunkOptions) -> None:
+        self._options = options
+        self._write = markdown_text if options.markdown else plain_text
+        self._waiting = deque(parts)
+        self._chunk: list[Part] = []
+        self._texts: list[str] = []
+
+    def pack(self) -> list[str]:
+        """The text of each chunk."""
+        while self._waiting:
+            self._take_what_fits()
+            if self._waiting:
+                self._place(self._waiting.popleft())
+        self._end_chunk()
+        return self._texts
+
+    def _fits(self, parts: list[Part]) -> bool:
+        text, options = self._write(parts), self._options
+        if len(text) > options.max_chars:
+            return False
+        if options.count_tokens is None or options.max_tokens is None:
+            return True
+        return options.count_tokens(text) <= options.max_tokens
+
+    def _take_what_fits(self) -> None:
+        room = self._options.max_chars - sum(part.size + 1 for part in self._chunk)
+        near = []
+        for part in self._waiting:
+            room -= part.size + 1
+            if room < -1:
+                break
+            near.append(part)
+        count = _most(range(1, len(near) + 1), lambda n: self._fits(self._chunk + near[:n]))
+        self._chunk += (self._waiting.popleft() for _ in range(count))
+
+    def _place(self, part: Part) -> None:
+        """Deal with the first part that does not fit into the chunk."""
+        leaders = self._trailing_leaders()
+        others = self._chunk[: len(self._chunk) - len(leaders)]
+        if others and self._fits([*self._opening(leaders, part), part]):
+            self._move_on(leaders, part)
+        elif part.row and self._chunk and self._fits([*self._opening([], part), part]):
+            # A row stays whole. Its header alone is then enough to keep a heading company.
+            self._move_on(leaders if others else [], part)
+        elif part.row:
+            cells = (Part(unit, header=part.header) for unit in reversed(part.cells))
+            self._waiting.extendleft(cells)
+        elif others and leaders:
+            self._move_on(leaders, part)
+        else:
+            self._cut(part)
+
+    def _trailing_leaders(self) -> list[Part]:
+        """The headings and terms at the end of the chunk."""
+        count = next((n for n, part in enumerate(reversed(self._chunk)) if not part.leads), None)
+        return self._chunk[:] if count is None else self._chunk[len(self._chunk) - count :]
+
+    def _opening(self, leaders: list[Part], part: Part) -> list[Part]:
+        """What a new chunk has before this part."""
+        return leaders or ([part.header] if part.header else [])
+
+    def _move_on(self, leaders: list[Part], part: Part) -> None:
+        del self._chunk[len(self._chunk) - len(leaders) :]
+        self._end_chunk()
+        opening = self._opening(leaders, part)
+        if self._fits([*opening, part]):
+            self._chunk = [*opening, part]
+        else:
+            self._waiting.extendleft(reversed([*leaders, part]))
+
+    def _cut(self, part: Part) -> None:
+        """Spread a unit over several chunks, from the one that is being filled on."""
+        rest = Remainder(part.unit)
+        plain = False
+        while rest:
+            has_body = not all(earlier.leads for earlier in self._chunk)
+            length = self._longest_head(rest, plain, any_cut=not has_body)
+            if length:
+                head = rest.head(length, plain)
+                if head["text"]:
+                    self._chunk.append(Part(head, header=part.header, leads=part.leads))
+                rest.advance(length)
+                if not rest:
+                    return
+            if length or has_body:
+                self._end_chunk()
+                if part.header and self._fits([part.header]):
+                    self._chunk = [part.header]
+            elif not plain:  # its marker, fence or URL alone is too long
+                plain = True
+            elif self._chunk:
+                self._end_chunk(unless_repeated=part.header)
+            else:
+                raise ValueError(f"{rest.text(1)!r} alone is over the limit for a chunk")
+
+    def _longest_head(self, rest: Remainder, plain: bool, any_cut: bool) -> int:
+        """How many characters of a unit go into this chunk. Without `any_cut`, whole sentences."""
+
+        def fits(length: int) -> bool:
+            return self._fits([*self._chunk, Part(rest.head(length, plain))])
+
+        reach = min(len(rest), self._options.max_chars)
+        if reach == len(rest) and fits(reach):
+            return reach
+        places = cuts(rest.text(2 * reach + 40), rest.unit["kind"] == "code", reach)
+        for lengths in places if any_cut else islice(places, 1):
+            if length := _most(lengths, fits):
+                return length
+        return _most(range(1, reach + 1), fits) if any_cut else 0
+
+    def _end_chunk(self, unless_repeated: Part | None = None) -> None:
+        is_repeat = self._texts and self._chunk == [unless_repeated]
+        if self._chunk and not is_repeat:
+            self._texts.append(self._write(self._chunk))
+        self._chunk = []
+
+
+def _most(amounts: Sequence[int], fits: Callable[[int], bool]) -> int:
+    """The largest of the rising amounts that fits, or 0. Most often that is the last."""
+    best, low, high = 0, 0, len(amounts) - 1
+    middle = high
+    while low <= high:
+        if fits(amounts[middle]):
+            best, low = amounts[middle], middle + 1
+        else:
+            high = middle - 1
+        middle = (low + high) // 2
+    return best

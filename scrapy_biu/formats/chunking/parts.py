@@ -1,0 +1,83 @@
+"""The lines that a chunk is made of, and how they are written as plain text or as Markdown."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from scrapy_biu.formats.grids import Grid, filled_rows
+from scrapy_biu.formats.markdown import WrittenTable, markdown_lines, table_head, table_row
+from scrapy_biu.units.unit import Unit
+
+_MAX_INDENT = 8
+
+
+@dataclass(eq=False)
+class Part:
+    """A unit, or a row of a table."""
+
+    unit: Unit  # for a row, the first unit of its table
+    row: list[str] | None = None  # the written lines of a row
+    cells: list[Unit] = field(default_factory=list)  # its units, in case it is too long
+    header: "Part | None" = None  # the row to repeat above this part, if it begins a chunk
+    leads: bool = False  # it is a heading, a term or a header, which stays with what follows
+
+    @property
+    def size(self) -> int:
+        """It takes at least so many characters."""
+        return sum(map(len, self.row)) if self.row else len(self.unit["text"])
+
+
+def unit_part(unit: Unit) -> Part:
+    """A unit that is in no data table."""
+    is_term = unit["xpath"].rpartition("/")[2].startswith("dt[")
+    return Part(unit, leads=is_term or unit["kind"] in ("title", "heading"))
+
+
+def grid_parts(grid: Grid, as_markdown: bool) -> list[Part]:
+    """A data table: its title, its header and its rows, each with the cells that span into it."""
+    write = table_row if as_markdown else _plain_row
+    parts = [Part(unit, leads=True) for unit in grid.title]
+    header = None
+    if grid.headers or as_markdown:
+        head = table_head(grid) if as_markdown else [write(map(grid.header, grid.columns))]
+        units = [unit for row in grid.header_rows for cell in row.values() for unit in cell]
+        header = Part(grid.first, head, units, leads=True)
+        parts.append(header)
+    for own, row in zip(grid.rows, filled_rows(grid), strict=True):
+        line = write(row.get(column, "") for column in grid.columns)
+        parts.append(Part(grid.first, [line], [u for cell in own.values() for u in cell], header))
+    return parts
+
+
+def plain_text(parts: list[Part]) -> str:
+    """One line for each part."""
+    return "\n".join([part.row[0] if part.row else _marked(part.unit) for part in parts])
+
+
+def markdown_text(parts: list[Part]) -> str:
+    """The parts as a Markdown document of their own, so that no fence or table is left open."""
+    blocks: list[Unit | WrittenTable] = []
+    for part in parts:
+        if part.row is None:
+            blocks.append(part.unit)
+        elif part.header and blocks and isinstance(blocks[-1], tuple):
+            blocks[-1][0].extend(part.row)
+        else:
+            blocks.append(([*part.row], part.unit))
+    return "\n".join(markdown_lines(blocks))
+
+
+def _marked(unit: Unit) -> str:
+    marker, text = unit["marker"], unit["text"]
+    if not marker:
+        return text
+    if unit["kind"] == "code":  # its first line must keep its indentation
+        return text if marker == "-" else f"{marker}\n{text}"
+    depth = min(unit["level"] or 1, _MAX_INDENT) if unit["kind"] == "list_item" else 1
+    return f"{'  ' * (depth - 1)}{marker} {text}"
+
+
+def _plain_row(cells: Iterable[list[Unit] | str]) -> str:
+    texts = (
+        cell if isinstance(cell, str) else " ".join(unit["text"] for unit in cell) for cell in cells
+    )
+    return " | ".join(texts).strip()

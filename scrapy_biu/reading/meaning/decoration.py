@@ -1,0 +1,115 @@
+"""Text that only decorates: permalinks, edit links, icon ligatures, text for screen readers."""
+
+import re
+from collections.abc import Iterable
+
+from turbohtml import Element
+
+from scrapy_biu.markup import tags
+from scrapy_biu.reading.meaning import generators
+from scrapy_biu.reading.meaning.images import cell_around
+from scrapy_biu.reading.meaning.marks import (
+    Classes,
+    Marks,
+    adjacent_elements,
+    ancestors,
+    class_names,
+)
+
+_PERMALINK_SIGN = re.compile(r"\[?[¶#§🔗⚓∞⌘↩]\ufe0f?]?")
+_PERMALINK_WORDS = re.compile(r"perma(?:nent )?link\b.{0,30}|link|anchor|永久链接", re.IGNORECASE)
+_EDIT_WORDS = re.compile(r"\[?\s*(?:edit|编辑|編輯|編集|bearbeiten|modifier|editar)\s*]?", re.I)
+_LIGATURE = re.compile(r"[a-z0-9_]{2,40}|[\ue000-\uf8ff]")  # an icon's name, or its own character
+_WORD = re.compile(r"\d|[^\W\d]+")
+_LONGEST_AID = 300  # characters. A longer text for screen readers is more likely content.
+
+
+def mark_decoration(
+    titles: list[Element], clipped: Iterable[Element], classes: Classes, marks: Marks
+) -> None:
+    """`titles` are headings and terms, and `clipped` are the elements that a style clips away."""
+    for title in titles:
+        for link in title.iter_elements("a"):
+            if _is_permalink(link) or _is_edit_link(link):
+                _drop_unless_all_of(title, link, marks)
+    for link in classes.find(generators.PERMALINKS):
+        if link.tag == "a" and _PERMALINK_SIGN.fullmatch(link.text.strip()):
+            marks.decoration.add(link)
+    for link in classes.find(generators.EDIT_LINKS):
+        if len(link.text) < _LONGEST_AID and (link.tag == "a" or link.find("a")):
+            marks.decoration.add(link)
+    for icon in classes.find(generators.ICON_FONTS):
+        if _is_ligature(icon):
+            marks.decoration.add(icon)
+    for aid in dict.fromkeys([*classes.find(generators.SCREEN_READER_ONLY), *clipped]):
+        _mark_screen_reader_text(aid, marks)
+
+
+def _is_permalink(link: Element) -> bool:
+    if "#" not in (link.attr("href") or ""):
+        return False
+    text = link.text.strip()
+    return bool(_PERMALINK_SIGN.fullmatch(text) or _PERMALINK_WORDS.fullmatch(text))
+
+
+def _is_edit_link(link: Element) -> bool:
+    return "edit" in (link.attr("href") or "") and bool(_EDIT_WORDS.fullmatch(link.text.strip()))
+
+
+def _drop_unless_all_of(title: Element, link: Element, marks: Marks) -> None:
+    text = link.text.strip()
+    if any(part != text for part in title.stripped_strings):
+        marks.decoration.add(link)
+
+
+def _is_ligature(icon: Element) -> bool:
+    text = icon.text.strip()
+    if "iconfont" in class_names(icon):  # pages also put this class around words
+        return len(text) == 1 and _LIGATURE.fullmatch(text) is not None
+    return _LIGATURE.fullmatch(text) is not None
+
+
+def _mark_screen_reader_text(aid: Element, marks: Marks) -> None:
+    text = _short_text(aid)
+    # A class such as "md:not-sr-only" shows it again on a wide screen.
+    is_shown = any(
+        name.endswith("not-sr-only") and "focus" not in name for name in class_names(aid)
+    )
+    if not text or is_shown or aid.tag in ("html", "body"):
+        return
+    if any(wrapper in marks.formulas for wrapper in ancestors(aid, 2)):
+        return
+    marks.inline.add(aid)  # it is taken out of the flow, and so breaks no line
+    twins = _twins(aid, text)
+    marks.decoration.update(twins)
+    marks.inline.update(twins)
+    cell = cell_around(aid)
+    if not twins and not (cell and _short_text(cell) == text):
+        marks.decoration.add(aid)
+    if aid.tag in tags.BREAKING and aid not in marks.decoration:
+        marks.inline.discard(aid)
+
+
+def _twins(aid: Element, text: str) -> list[Element]:
+    """The neighbours that show the eye what the aid says, such as a price cut into parts."""
+    said = " ".join(_WORD.findall(text.lower()))
+    for forward in (True, False):
+        twins = []
+        for sibling in adjacent_elements(aid, forward):
+            if sibling.attr("aria-hidden") != "true" or (shown := _short_text(sibling)) is None:
+                break
+            twins.append((sibling, shown))
+        drawn = "".join(shown for _, shown in (twins if forward else reversed(twins)))
+        if drawn and " ".join(_WORD.findall(drawn.lower())) in said:
+            return [sibling for sibling, _ in twins]
+    return []
+
+
+def _short_text(element: Element) -> str | None:
+    """An element's text, or `None` if it is long. It stops reading as soon as that is clear."""
+    text = ""
+    for part in element.stripped_strings:
+        text = f"{text} {part}"
+        if len(text) > _LONGEST_AID:
+            return None
+    return text.lstrip()

@@ -1,0 +1,43 @@
+"""The images that stand for text: emoji, and the ticks and crosses in tables."""
+
+import re
+
+from turbohtml import Element
+
+from scrapy_biu.markup.text import is_drawn
+from scrapy_biu.reading.meaning import generators
+from scrapy_biu.reading.meaning.marks import Marks, ancestors, class_names
+
+_EMOJI = re.compile(
+    "[0-9#*]?[\u200d\u203c\u2049\u20e3\u2190-\u2bff\u3030\u3297\u3299\ufe0f"
+    "\U0001f000-\U0001faff\U000e0020-\U000e007f]{1,16}"
+)
+_CELL_ROLES = ("cell", "gridcell", "columnheader", "rowheader")
+_LEVELS_TO_CELL = 4
+
+
+def mark_images(images: list[Element], marks: Marks) -> None:
+    """Read the `alt` of each image that stands for text."""
+    for image in images:
+        alt = (image.attr("alt") or "").strip()
+        if alt and image not in marks.formulas and (_is_emoji(image, alt) or _fills_cell(image)):
+            marks.read_as_text(image, alt)
+
+
+def cell_around(element: Element) -> Element | None:
+    """The table cell that an element is in, if that is near."""
+    for ancestor in ancestors(element, _LEVELS_TO_CELL):
+        if ancestor.tag in ("td", "th") or ancestor.attr("role") in _CELL_ROLES:
+            return ancestor
+    return None
+
+
+def _is_emoji(image: Element, alt: str) -> bool:
+    return bool(_EMOJI.fullmatch(alt)) or not generators.EMOJI.isdisjoint(class_names(image))
+
+
+def _fills_cell(image: Element) -> bool:
+    cell = cell_around(image)
+    if cell is None or len(cell.find_all("img", limit=2)) > 1:
+        return False
+    return not any(map(is_drawn, cell.stripped_strings))

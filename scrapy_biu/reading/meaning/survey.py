@@ -1,0 +1,46 @@
+"""One look over a page for all the markup that a reader takes differently from its letters."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from turbohtml import Element
+
+from scrapy_biu.css.style import Style
+from scrapy_biu.markup import tags
+from scrapy_biu.reading.meaning.code import mark_code
+from scrapy_biu.reading.meaning.decoration import mark_decoration
+from scrapy_biu.reading.meaning.formulas import TEX_ATTRIBUTES, mark_formulas
+from scrapy_biu.reading.meaning.images import mark_images
+from scrapy_biu.reading.meaning.marks import Classes, Marks
+from scrapy_biu.reading.meaning.roles import mark_roles
+from scrapy_biu.reading.meaning.shadow import mark_shadow_roots
+from scrapy_biu.reading.meaning.tabs import CONTROLS, mark_accordions, mark_tabs
+
+_TITLES = (*tags.HEADINGS, "dt", "caption", "figcaption")
+_TAGS = ("pre", "img", "math", "mjx-container", "script", "template", *_TITLES)
+
+
+def _with_any(attributes: tuple[str, ...]) -> str:
+    return ",".join(f"[{name}]" for name in attributes)
+
+
+def survey(root: Element, styles: Mapping[Element, Style]) -> Marks:
+    """Each search of the tree costs time, so the modules share a few."""
+    marks, classes = Marks(), Classes(root)
+    by_tag: defaultdict[str, list[Element]] = defaultdict(list)
+    for element in root.iter_elements(_TAGS):
+        by_tag[element.tag].append(element)
+    with_role = root.select("[role]")
+
+    mark_shadow_roots(by_tag["template"], marks)
+    formulas = [e for tag in ("mjx-container", "math", "script", "img") for e in by_tag[tag]]
+    mark_formulas([*root.select(_with_any(TEX_ATTRIBUTES)), *formulas], classes, marks)
+    mark_images(by_tag["img"], marks)
+    mark_code(by_tag["pre"], classes, marks)
+    mark_roles(with_role, marks)
+    mark_tabs(with_role, classes, marks)
+    mark_accordions(root.select(_with_any(CONTROLS)), marks)
+    titles = [element for tag in _TITLES for element in by_tag[tag]]
+    clipped = [element for element, style in styles.items() if style.clipped]
+    mark_decoration(titles, clipped, classes, marks)
+    return marks

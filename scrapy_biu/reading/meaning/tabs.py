@@ -1,0 +1,135 @@
+"""Tabs and accordions: every panel is read, after its label. Menus and dialogs stay shut."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable
+
+from turbohtml import Element
+
+from scrapy_biu.markup import tags
+from scrapy_biu.reading.meaning import generators
+from scrapy_biu.reading.meaning.marks import (
+    Classes,
+    Marks,
+    adjacent_elements,
+    ancestors,
+    child_elements,
+)
+
+# The attributes by which a label names its panel.
+CONTROLS = ("aria-controls", "data-bs-target", "data-target")
+
+_MENU_OR_DIALOG = (
+    "nav, menu, dialog, body > header, [role=navigation], [role=banner], [role=menu],"
+    "[role=menubar], [role=listbox], [role=dialog], [role=alertdialog], [role=tooltip], .modal"
+)
+_LEVELS_APART = 4  # how far up from the labels and from the panels their common ancestor may be
+_MOST_LINKED = 0.7  # of the text of a panel that is no menu
+
+
+def mark_tabs(with_role: list[Element], classes: Classes, marks: Marks) -> None:
+    """Show all panels, and move each label from its row to the start of its panel."""
+    panels = [element for element in with_role if element.attr("role") == "tabpanel"]
+    panels += classes.find(generators.TAB_PANELS)
+    labels = [element for element in with_role if element.attr("role") == "tab"]
+    labels += classes.find(generators.TAB_LABELS)
+    for row in classes.find(generators.TAB_LABEL_LISTS):
+        if not row.select_one("[role=tab]"):
+            labels += child_elements(row)
+    for group in classes.find(generators.TAB_GROUPS):
+        labels += group.select(":scope > .tabs > label")
+        panels += group.select(":scope > .blocks > div")
+
+    panels = [panel for panel in dict.fromkeys(panels) if not panel.closest(_MENU_OR_DIALOG)]
+    label_of = _paired(panels, list(dict.fromkeys(labels)))
+    for panel in panels:
+        marks.shown.add(panel)
+        label = label_of.get(panel)
+        if label and _can_move(label, panel, marks):
+            stand_in = marks.moved[label] = Element(label.tag if label.tag.isalnum() else "div")
+            marks.tags[stand_in] = label.tag if label.tag in tags.HEADINGS else "div"
+            marks.contents[stand_in] = list(label)
+            marks.contents[panel] = [stand_in, *panel]
+
+
+def mark_accordions(controls: list[Element], marks: Marks) -> None:
+    """Show each question that opens the element after it, and that answer."""
+    for control in controls:
+        is_toggle = control.attr("aria-expanded") is not None or "collapse" in (
+            control.attr("data-bs-toggle"),
+            control.attr("data-toggle"),
+        )
+        has_popup = control.attr("aria-haspopup") not in (None, "false")
+        if not is_toggle or has_popup or control.tag in ("input", "select"):
+            continue
+        if control.attr("role") in ("tab", "combobox") or control.closest(_MENU_OR_DIALOG):
+            continue
+        name = _target(control)
+        following = (adjacent_elements(e, True)[:1] for e in (control, *ancestors(control, 3)))
+        panel = next((e for found in following for e in found if e.attr("id") == name), None)
+        if panel and not panel.matches(_MENU_OR_DIALOG) and _holds_prose(panel):
+            marks.shown.add(panel)
+            if control.tag == "button" and not control.closest("h1,h2,h3,h4,h5,h6,dt,summary,p"):
+                marks.tags[control] = "div"
+
+
+def _target(label: Element) -> str | None:
+    """The id of the panel that a label opens."""
+    values = (label.attr(name) for name in (*CONTROLS, "href"))
+    return next((value.removeprefix("#") for value in values if value), None)
+
+
+def _holds_prose(panel: Element) -> bool:
+    """Whether this is an answer, and not a list of links or of filters."""
+    size = sum(map(len, panel.stripped_strings))
+    controls = panel.iter_elements(("a", "label", "button", "select"))
+    linked = sum(len(text) for control in controls for text in control.stripped_strings)
+    return linked < _MOST_LINKED * size
+
+
+def _paired(panels: list[Element], labels: list[Element]) -> dict[Element, Element]:
+    """The label of each panel: the one that names it, or else the one at its place in the row."""
+    by_target = {_target(label): label for label in reversed(labels)}
+    by_id = {label.attr("id"): label for label in labels}
+    rows: defaultdict[tuple[Element, int], deque[list[Element]]] = defaultdict(deque)
+    for row in _groups(labels):
+        for ancestor in ancestors(row[0], _LEVELS_APART):
+            rows[ancestor, len(row)].append(row)
+
+    label_of: dict[Element, Element] = {}
+    taken: set[Element] = set()
+    for group in _groups(panels):
+        named = [
+            by_target.get(panel.attr("id") or "") or by_id.get(panel.attr("aria-labelledby") or "")
+            for panel in group
+        ]
+        row = [label for label in named if label and label not in taken]
+        if len(row) == len(group):
+            label_of.update(zip(group, row, strict=True))
+            taken.update(row)
+            continue
+        for ancestor in ancestors(group[0], _LEVELS_APART):
+            near = rows[ancestor, len(group)]
+            while near and near[0][0] in taken:
+                near.popleft()
+            if near:
+                label_of.update(zip(group, near[0], strict=True))
+                taken.update(near[0])
+                break
+    return label_of
+
+
+def _groups(elements: Iterable[Element]) -> list[list[Element]]:
+    """The elements by their parent, or by their list where each has an item of its own."""
+    groups: defaultdict[object, list[Element]] = defaultdict(list)
+    for element in elements:
+        parent = element.parent
+        in_item = type(parent) is Element and parent.tag == "li"
+        groups[parent.parent if parent and in_item else parent].append(element)
+    return list(groups.values())
+
+
+def _can_move(label: Element, panel: Element, marks: Marks) -> bool:
+    """Neither may hold the other, and a label that holds a panel is no label."""
+    is_free = label not in marks.moved and panel not in marks.contents and label is not panel
+    is_nested = panel in label.ancestors or label in panel.ancestors
+    return is_free and not is_nested and not label.select_one("[role=tabpanel], [role=tab]")

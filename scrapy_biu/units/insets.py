@@ -1,0 +1,63 @@
+"""Inset boxes, such as notes, warnings and sidebars, whose headings end where they do."""
+
+import re
+
+from scrapy_biu.model import Box, Line
+
+_TAGS = ("blockquote", "details", "figure", "fieldset", "dialog")
+_ROLES = ("note", "alert", "complementary", "navigation", "doc-notice", "doc-tip", "tabpanel")
+# A class that is one of these words, or begins or ends with one.
+_WORDS = "admonition|callout|alert|notecard|infobox|sidebar|note|tip|hint|warning|caution|danger"
+_CLASS = re.compile(
+    rf"(?<!\S)(?:(?:{_WORDS})(?:[-_]?(?:box|block))?|important|custom-block|\w+-admonition)(?!\S)"
+)
+_HEADER_CLASS = re.compile("head|title|hero|intro", re.IGNORECASE)
+_WRAPPERS = 3  # how far above its heading an inset box may be
+_MOST_LINES = 20  # of a box that only its position shows to be an inset
+
+
+def inset_around(heading: Box, lines: list[Line], index: int) -> Box | None:
+    """The inset box that a heading is in, if any. The heading's first line has this index."""
+    asides = heading.around.asides
+    box = heading.parent
+    for _ in range(_WRAPPERS):
+        if box is None or box.tag == "body" or (asides and box is asides[-1]):
+            break
+        if _says_inset(box):
+            # A warning that is only a heading in a wrapper would have nothing under it.
+            if index + 1 < len(lines) and is_inside(lines[index + 1], box):
+                return box
+        elif index and _interrupts_prose(box, lines, index):
+            return box
+        box = box.parent
+    return asides[-1] if asides else None
+
+
+def is_inside(line: Line, box: Box) -> bool:
+    """Whether the box holds the line."""
+    above: Box | None = line.box
+    while above is not None and above is not box:
+        above = above.parent
+    return above is box or box in line.place.asides
+
+
+def _says_inset(box: Box) -> bool:
+    if box.tag in _TAGS or box.element.attr("role") in _ROLES:
+        return True
+    names = box.element.attr("class")
+    return bool(names and _CLASS.search(names))
+
+
+def _interrupts_prose(box: Box, lines: list[Line], index: int) -> bool:
+    """Whether the box, with a heading and more, stands between two paragraphs of its parent."""
+    before = lines[index - 1].box
+    if before.tag != "p" or before.parent is not box.parent or lines[index].place.level == 1:
+        return False
+    if box.tag in ("header", "hgroup") or _HEADER_CLASS.search(box.element.attr("class") or ""):
+        return False
+    has_body = False
+    for line in lines[index : index + _MOST_LINES]:
+        if not is_inside(line, box):
+            return has_body and line.box.tag == "p" and line.box.parent is box.parent
+        has_body = has_body or line.place.kind != "heading"
+    return False
