@@ -32,6 +32,7 @@ MAIN = {**ADDON, "BIU_MAIN_CONTENT": True}
 SET_UPS: dict[str, tuple[dict[str, Any], str]] = {
     "without": ({}, "jsonl"),
     "add-on": (ADDON, "jsonl"),
+    "tree": ({**ADDON, "BIU_NORMALIZE": "tree"}, "jsonl"),
     "pipeline alone": ({**ADDON, "BIU_NORMALIZE": False}, "jsonl"),
     "text alone": ({**ADDON, "BIU_UNIT_FIELDS": ["text"]}, "jsonl"),
     "main content": (MAIN, "jsonl"),

@@ -66,11 +66,17 @@ def why_no_page(response: Response, max_size: int) -> str | None:
         return "not_html"
     if not response.body and response.status != 200:
         return "no_body"
-    if isinstance(response, HtmlResponse):
+    if is_served_as_html(response):
         check_size(response.body, max_size)  # before decoding it
         return "not_html" if sniff.is_data(response.text) else None
     served_as_xml = _media_type(response).endswith("xml")
     return None if served_as_xml and sniff.is_html(response.text) else "not_html"
+
+
+def is_served_as_html(response: Response) -> bool:
+    """Whether the class or the headers say HTML. scrapy-splash gives a plain `TextResponse`."""
+    html_types = ("text/html", "application/xhtml+xml")
+    return isinstance(response, HtmlResponse) or _media_type(response) in html_types
 
 
 def is_xhtml(response: Response, text: str) -> bool:

@@ -1,6 +1,8 @@
+import bz2
 import csv
 import gzip
 import json
+import lzma
 
 import pytest
 from lxml import etree
@@ -156,3 +158,74 @@ def test_a_feed_that_cannot_work_stops_the_crawl(
     )
     assert message in run.stderr
     assert site.requests == []
+
+
+class LargestWrite:
+    """A post-processing plugin that writes only the size of the largest piece that it got."""
+
+    def __init__(self, file, options):
+        self.file, self.largest = file, 0
+
+    def write(self, data):
+        self.largest = max(self.largest, len(data))
+
+    def close(self):
+        self.file.write(b"%d" % self.largest)
+
+
+class HtmlSpider(PageSpider):
+    def parse(self, response):
+        yield {"html": response.text}
+
+
+@pytest.mark.parametrize("format_", ["biu-csv", "biu-jsonl", "biu-chunks"])
+def test_rows_are_written_one_by_one(export, site, format_):
+    site["/"] = "<h2>Tea</h2><p>A line" * 200
+    largest = int(export(format_, spider=HtmlSpider, postprocessing=[LargestWrite]))
+    assert len(site["/"]) < largest < 2 * len(site["/"])
+
+
+@pytest.mark.parametrize("format_", ["biu-jsonl", "biu-chunks"])
+@pytest.mark.parametrize("encoding", ["gbk", "shift_jis", "ascii", "utf-16"])
+def test_json_is_valid_in_any_encoding(export, site, format_, encoding):
+    site["/"] = "<p>茶 © 😀 ¥"
+    feed = export(format_, {"FEED_EXPORT_ENCODING": encoding})
+    assert texts(rows(feed.decode(encoding))) == ["茶 © 😀 ¥"]
+
+
+@pytest.mark.parametrize(
+    ("plugin", "decompress", "encoding"),
+    [
+        (None, bytes, "utf-8"),
+        (None, bytes, "utf-8-sig"),
+        (None, bytes, "utf-16"),
+        ("GzipPlugin", gzip.decompress, "utf-8"),
+        ("Bz2Plugin", bz2.decompress, "utf-8"),
+        ("LZMAPlugin", lzma.decompress, "utf-8"),
+    ],
+)
+def test_an_appended_csv_has_one_header_and_one_mark(export, site, plugin, decompress, encoding):
+    options = {"overwrite": False, "encoding": encoding}
+    if plugin:
+        options["postprocessing"] = [f"scrapy.extensions.postprocessing.{plugin}"]
+    # The first crawl finds nothing, and the last names the columns in another order.
+    for page, fields in [("<br>", None), ("<p>a", ["kind", "text"]), ("<p>b", ["text", "kind"])]:
+        site["/"] = page
+        feed = export("biu-csv", fields=fields, **options)
+    expected = "kind,text\r\nparagraph,a\r\nparagraph,b\r\n"
+    assert decompress(feed) == expected.encode("utf-16" if encoding == "utf-16" else "utf-8-sig")
+
+
+def test_a_csv_without_a_header(export):
+    feed = export("biu-csv", fields=["text"], item_export_kwargs={"include_headers_line": False})
+    assert feed.decode("utf-8-sig").startswith("绿茶\r\n")
+
+
+def test_no_cell_is_a_formula_whatever_the_spreadsheet_splits_at(export, site):
+    formulas = ["＝1+1", "＋1", "－A1", "＠a", "x;=1+1", 'x;"=1+1', "x,=1+1", "x\t@a", "x; -A1"]
+    site["/"] = "".join(f"<pre>{formula}</pre>" for formula in formulas)
+    lines = export("biu-csv", fields=["position", "text"]).decode("utf-8-sig").splitlines()
+    assert [row["text"].replace("'", "") for row in csv.DictReader(lines)] == formulas
+    for delimiter in ",;\t":
+        cells = [cell for row in csv.reader(lines, delimiter=delimiter) for cell in row]
+        assert not [cell for cell in cells if cell.strip().startswith(tuple("=+-@＝＋－＠"))]

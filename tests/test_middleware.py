@@ -1,5 +1,6 @@
 import gzip
 import json
+from html import unescape
 
 import pytest
 import scrapy
@@ -250,3 +251,154 @@ def test_a_crawl_spider_pauses_and_resumes(site, tmp_path):
     assert [item["bius"][0]["text"] for item in first + second] == [
         f"page {n}" for n in range(1, 13)
     ]
+
+
+TREE = {**ADDON, "BIU_NORMALIZE": "tree"}
+
+
+class OwnersSpider(PageSpider):
+    def parse(self, response):
+        owners = [
+            response.xpath(unit["xpath"]).xpath("name()").get() for unit in parse(response).units
+        ]
+        yield {
+            "url": response.url,
+            "body": response.body,
+            "text": response.text,
+            "headers": {name: value for name, value in response.headers.items() if name != b"Date"},
+            "owners": owners,
+            "cells": response.css("tr > td::text").getall(),
+        }
+
+
+def test_tree_repairs_for_selectors_alone(site):
+    site["/"] = Reply(BROKEN, headers={"Content-MD5": "kept"})
+    plain, item = (crawl(site.urls, settings, OwnersSpider).item for settings in ({}, TREE))
+    assert [item[key] == plain[key] for key in ("body", "text", "headers")] == [True] * 3
+    assert (plain["owners"], item["owners"]) == ([None, None], ["td", "p"])
+
+
+@pytest.mark.parametrize("setting", [True, "tree", False])
+def test_a_request_chooses_how_far_to_repair(site, setting):
+    site["/"] = BROKEN
+    found = []
+    for choice in (True, "tree", False):
+        options = {"meta": {"biu": {"normalize": choice, "hidden": False}}}
+        settings = {**ADDON, "BIU_NORMALIZE": setting}
+        item = crawl(site.urls, settings, OwnersSpider, request_options=options).item
+        assert texts(item["bius"]) == ["ab", "cd", "f"]
+        found.append((item["body"], item["owners"][0]))
+    assert found == [(REPAIRED, "td"), (BROKEN.encode(), "td"), (BROKEN.encode(), None)]
+
+
+def test_a_wrong_choice_is_reported(site):
+    site["/"] = BROKEN
+    options = {"meta": {"biu": {"normalize": "body"}}}
+    result = crawl(site.urls, ADDON, BodySpider, request_options=options)
+    (warning,) = result.problems
+    assert 'meta["biu"]["normalize"] is wrong' in warning
+    assert result.item["body"] == BROKEN.encode()
+
+
+FRAGMENTS = {
+    "<tr><td>Tea</td><td>9</td></tr><tr><td>Rice</td><td>4</td></tr>": "Tea 9 Rice 4",
+    "\r\n<!-- page 2 -->\r\n<TR><TD>Tea<TD>9\r\n<TR><TD>Rice": "Tea 9 Rice",
+    "<td>Tea</td><td>9</td>": "Tea 9",
+    "<thead><tr><th>Name</thead><tbody><tr><td>Tea</tbody>": "Name Tea",
+    "<script>'<table>'</script><input type=hidden><tr><td>Tea<td>9": "Tea 9",
+    "<p>Page</p><div><tr><td>Tea<td>9</tr></div><a href=/3>More</a>": "Page Tea 9 More",
+    "<tr><td>Tea<table><tr><td>9</table></td></tr><tr><td>Rice</tr></table><p>End": "Tea 9 Rice End",
+}
+
+
+@pytest.mark.parametrize("settings", [ADDON, TREE])
+def test_a_fragment_of_a_table_keeps_its_rows_and_cells(site, settings):
+    site.update({f"/{n}": fragment for n, fragment in enumerate(FRAGMENTS)})
+    items = crawl(site.urls, settings, OwnersSpider).by_url
+    for url, (fragment, words) in zip(site.urls, FRAGMENTS.items(), strict=True):
+        item = items[url]
+        assert texts(item["bius"]) == texts(parse(fragment).units) == words.split()
+        assert item["cells"][0] == "Tea"
+        assert item["owners"] == [unit["tag"] for unit in item["bius"]]
+        assert item["text"] == fragment
+
+
+IN_DOUBT = {
+    "not_html": [
+        "cb('<div>x & y</div>')",
+        "if (a<b && c) document.write('<p>x</p>');",
+        "name,note\nTea,<b>hot</b> & green\n",
+        "1|#||4|32|updatePanel|up1|<table><tr><td>a&b</td></tr></table>|",
+    ],
+    "fragment": ["<b>Tea</b>,9\nRice & salt,4\n", "<div>a</div>|2|5", "Notice: x<html><p>a"],
+    "markup": ["<p>a\0b", '<p>a<a href="x>b', "<frameset></frameset>a", "<form><div></form><form>"],
+}
+
+
+@pytest.mark.parametrize("reason", IN_DOUBT)
+def test_in_doubt_the_body_stays_and_a_stat_says_why(site, reason):
+    site.update({f"/{n}": body for n, body in enumerate(IN_DOUBT[reason])})
+    result = crawl(site.urls, ADDON, BodySpider)
+    assert [result.by_url[url]["body"].decode() for url in site.urls] == IN_DOUBT[reason]
+    assert result.own_stats[f"unchanged/{reason}"] == len(site)
+
+
+class MendingSpider(PageSpider):
+    def parse(self, response):
+        yield {"text": response.replace(encoding=self.encoding).css("p::text").get()}
+
+
+@pytest.mark.parametrize(
+    ("markup", "encoding", "label"),
+    [
+        ("绿茶 &copy;", "gbk", "utf-8"),
+        ("绿茶 &copy;", "gbk", "iso-8859-1"),
+        ("名字 voilà", "utf-8", "iso-8859-1"),
+        ("é &eacute; &Atilde;", "utf-8", "iso-8859-1"),
+        ("绿茶好", "utf-8", "gbk"),
+        ("чай &raquo;", "cp1251", "iso-8859-1"),
+        ("実は表示", "iso2022_jp", "utf-8"),
+    ],
+)
+def test_a_wrong_charset_can_still_be_mended(site, markup, encoding, label):
+    site["/"] = Reply(f"<p>{markup}</p>".encode(encoding), f"text/html; charset={label}")
+    assert crawl(site.urls, ADDON, MendingSpider, encoding=encoding).item["text"] == unescape(
+        markup
+    )
+
+
+class DecodingSpider(PageSpider):
+    def parse(self, response):
+        again = response.replace(body=response.body)
+        yield {"agree": again.text == response.text, "text": again.xpath("string()").get()}
+
+
+@pytest.mark.parametrize(
+    ("body", "label", "text"),
+    [
+        ("<script>刘䶮</script>".encode("gb18030"), "gb2312", "刘䶮"),
+        ("<p>茶 &yen;".encode("euc-jp"), "euc-jp", "茶 ¥"),
+        ("<p>茶 &#x1F375;".encode("gbk"), "gbk", "茶 🍵"),
+        (b"<p>&copy;", "utf-8", "©"),
+    ],
+)
+def test_body_and_text_agree(site, body, label, text):
+    site["/"] = Reply(body, f"text/html; charset={label}")
+    item = crawl(site.urls, ADDON, DecodingSpider).item
+    assert (item["agree"], item["text"]) == (True, text)
+
+
+class HeadSpider(PageSpider):
+    def parse(self, response):
+        yield {"head": response.xpath("/html/head//*").xpath("name()").getall()}
+
+
+@pytest.mark.parametrize("settings", [ADDON, TREE])
+def test_a_noscript_does_not_end_the_head(site, settings):
+    site["/"] = (
+        "<head><script>'<noscript>'</script><noscript><img src=/px.gif></noscript><title>T</title>"
+        "<NOSCRIPT>Needs scripts</NOSCRIPT><meta name=a content='>'></head><noscript><p>Text</noscript>"
+    )
+    item = crawl(site.urls, settings, HeadSpider).item
+    assert item["head"] == ["script", "noscript", "img", "title", "noscript", "meta"]
+    assert texts(item["bius"]) == ["Needs scripts", "Text"]

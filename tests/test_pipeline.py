@@ -15,7 +15,8 @@ from scrapy.exceptions import DropItem
 from scrapy.utils.asyncio import is_asyncio_available
 from twisted.internet.task import deferLater
 
-from scrapy_biu import Unit
+from scrapy_biu import Unit, parse
+from scrapy_biu.crawl.attached import AttachedValues
 from scrapy_biu.crawl.origin import track_origins
 from tests.crawling import ADDON, PIPELINE, PageSpider, Reply, crawl, run_scrapy, texts
 
@@ -294,3 +295,88 @@ def test_a_scrapy_without_the_wrapped_methods_is_named_at_start_up():
     crawler = SimpleNamespace(engine=SimpleNamespace(scraper=object()))
     with pytest.raises(RuntimeError, match="no start_itemproc_async"):
         track_origins(crawler)
+
+
+class RowSpider(PageSpider):
+    def parse(self, response):
+        for row in response.css("tr"):
+            yield {"url": response.url, "name": row.css("td::text").get()}
+
+
+def test_many_items_of_one_page_cost_one_warning(site):
+    site["/a"] = site["/b"] = "<table>" + "<tr><td>Tea<td>9" * 40
+    (warning,) = crawl(site.urls, ADDON, RowSpider).problems
+    assert "BIU_ATTACH" in warning
+    assert site.url() in warning
+
+
+def test_attach_to_the_first_item_alone(site):
+    site["/a"] = site["/b"] = "<table>" + "<tr><td>Tea<td>9" * 40
+    settings = {**ADDON, "BIU_ATTACH": "first", "BIU_MARKDOWN_FIELD": "markdown"}
+    result = crawl(site.urls, settings, RowSpider)
+    for url in site.urls:
+        first, *rest = (item for item in result.items if item["url"] == url)
+        assert (len(first["bius"]), "Tea" in first["markdown"]) == (80, True)
+        assert [(item["bius"], item["markdown"]) for item in rest] == [(None, None)] * 39
+    assert result.problems == []
+
+
+def with_own_units(item):
+    return {"bius": parse("<p>page 0").units}
+
+
+class CarryingSpider(PageSpider):
+    def parse(self, response, item=None):
+        yield (item := {} if item is None else self.copy(item))
+        yield from response.follow_all(css="a", cb_kwargs={"item": item})
+
+
+@pytest.mark.parametrize("copier", [dict, copy.deepcopy])
+def test_a_carried_item_gets_its_own_pages_fields(site, copier):
+    site.update({f"/{n}": f"<p>page {n}<a href=/{n + 1}></a>" for n in range(20)})
+    settings = {**ADDON, "BIU_MARKDOWN_FIELD": "markdown", "BIU_TREE_FIELD": "tree"}
+    items = crawl([site.url("/0")], settings, CarryingSpider, copy=copier).items
+    assert [(texts(i["bius"]), texts(i["tree"]["children"]), i["markdown"]) for i in items] == [
+        ([f"page {n}"], [f"page {n}"], f"page {n}\n") for n in range(20)
+    ]
+
+
+def test_units_that_the_spider_chose_stay_though_they_equal_an_earlier_pages(site):
+    site.update({"/0": "<p>page 0<a href=/1></a>", "/1": "<p>page 1"})
+    items = crawl([site.url("/0")], ADDON, CarryingSpider, copy=with_own_units).items
+    assert [texts(item["bius"]) for item in items] == [["page 0"]] * 2
+
+
+def test_attached_values_are_forgotten_with_their_items():
+    class Units(list):  # which, unlike a list, takes a weak reference
+        pass
+
+    attached, kept, references = AttachedValues(), Units(), []
+    attached.add(kept)
+    texts_kept = [f"page {n}" for n in range(1000)]
+    for text in texts_kept:
+        units = Units([{"text": text}])
+        attached.add(units)
+        references.append(weakref.ref(units))
+    assert kept in attached
+    assert sum(reference() is not None for reference in references) < 20
+
+
+class AsTextResponse:
+    def process_response(self, request, response):
+        return response.replace(cls=scrapy.http.TextResponse)
+
+
+@pytest.mark.parametrize("settings", [PIPELINE, ADDON])
+def test_a_text_response_served_as_html_is_a_page(site, settings):
+    site.update({"/": "<p>a", "/plain": Reply("<p>a", "text/plain")})
+    items = crawl(site.urls, {**settings, "DOWNLOADER_MIDDLEWARES": {AsTextResponse: 725}}).by_url
+    assert texts(items[site.url()]["bius"]) == ["a"]
+    assert items[site.url("/plain")]["bius"] is None
+
+
+def test_an_empty_answer_is_counted_without_a_warning(site):
+    site["/"] = Reply(status=204)
+    result = crawl(site.urls, ADDON)
+    assert (result.item["bius"], result.own_stats) == (None, {"skipped/no_body": 1})
+    assert result.problems == []

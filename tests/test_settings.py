@@ -1,9 +1,12 @@
 import json
+import os
+import subprocess
+import sys
 
 import pytest
 
 from scrapy_biu import BiuPipeline, NormalizeMiddleware
-from tests.crawling import ADDON, EXAMPLE, PIPELINE, PageSpider, crawl, run_scrapy, texts
+from tests.crawling import ADDON, EXAMPLE, PIPELINE, ROOT, PageSpider, crawl, run_scrapy, texts
 
 PAGE = """<style>.s{display:none}</style><p class=c>one <a href=/x>link</a> <b>bold</b></p><p></p>
 <script>source()</script><p hidden>secret</p><button>press</button><p class=s>styled"""
@@ -92,6 +95,8 @@ def test_settings_on_the_command_line(site, drop):
         ("BIU_DELETE_HIDDEN=maybe", "BIU_DELETE_HIDDEN is wrong: expected True or False"),
         ("BIU_DROP=p[", "BIU_DROP is wrong: drop has a bad selector, 'p['"),
         ("BIU_UNIT_FIELDS=text,colour", "BIU_UNIT_FIELDS is wrong"),
+        ("BIU_NORMALIZE=body", 'BIU_NORMALIZE is wrong: expected True, False or "tree"'),
+        ("BIU_ATTACH=last", 'BIU_ATTACH is wrong: expected "all" or "first"'),
         ("BIU_MAX_SIZE=-1", "BIU_MAX_SIZE is wrong"),
         ("BIU_TREE_FIELD=bius", "BIU_TREE_FIELD and BIU_MARKDOWN_FIELD must differ"),
     ],
@@ -127,7 +132,7 @@ class ComponentsSpider(PageSpider):
         (ADDON, [NormalizeMiddleware, BiuPipeline]),
         (MANUAL, [NormalizeMiddleware, BiuPipeline]),
         ({**ADDON, **MANUAL}, [NormalizeMiddleware, BiuPipeline]),
-        ({**ADDON, "BIU_NORMALIZE": False}, [BiuPipeline]),
+        ({**ADDON, "BIU_NORMALIZE": False}, [NormalizeMiddleware, BiuPipeline]),
         ({**ADDON, "BIU_ENABLED": False}, []),
         ({**MANUAL, "BIU_ENABLED": False}, []),
         ({**ADDON, "ITEM_PIPELINES": {BiuPipeline: None}}, [NormalizeMiddleware]),
@@ -137,3 +142,13 @@ class ComponentsSpider(PageSpider):
 )
 def test_the_add_on_respects_the_projects_entries(settings, components):
     assert crawl([], settings, ComponentsSpider).notes == components
+
+
+def test_the_command_opens_no_port(tmp_path):
+    (tmp_path / "page.html").write_text("<p>a")
+    words = [sys.executable, "-m", "scrapy", "biu", "page.html", "-L", "INFO"]
+    environment = os.environ | {"PYTHONPATH": str(ROOT)}
+    run = subprocess.run(words, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert "Enabled extensions" in run.stderr
+    assert "TelnetConsole'" not in run.stderr
+    assert "RemoteControl'" not in run.stderr

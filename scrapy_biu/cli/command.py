@@ -9,7 +9,11 @@ from scrapy_biu.cli.formats import FORMATS
 
 
 class BiuCommand(ScrapyCommand):
-    default_settings: ClassVar[dict[str, Any]] = {"TELNETCONSOLE_ENABLED": False}
+    default_settings: ClassVar[dict[str, Any]] = {
+        # Both would open a port.
+        "TELNETCONSOLE_ENABLED": False,
+        "REMOTE_CONTROL_ENABLED": False,
+    }
 
     def syntax(self) -> str:
         return "[options] URL_OR_FILE..."

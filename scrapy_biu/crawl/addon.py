@@ -15,11 +15,11 @@ class Addon:
     """Adds each part of scrapy-biu that the project does not list itself."""
 
     def update_settings(self, settings: BaseSettings) -> None:
-        config = enabled_config(settings)
+        enabled_config(settings)
         _add(settings["ITEM_PIPELINES"], "scrapy_biu.BiuPipeline", _PIPELINE_PRIORITY)
-        if config.normalize:
-            middlewares = settings["DOWNLOADER_MIDDLEWARES"]
-            _add(middlewares, "scrapy_biu.NormalizeMiddleware", _MIDDLEWARE_PRIORITY)
+        # Also if BIU_NORMALIZE is off, since a single request may ask for repair.
+        middlewares = settings["DOWNLOADER_MIDDLEWARES"]
+        _add(middlewares, "scrapy_biu.NormalizeMiddleware", _MIDDLEWARE_PRIORITY)
         for name, path in FEED_EXPORTERS.items():
             if name not in settings["FEED_EXPORTERS"]:
                 settings["FEED_EXPORTERS"][name] = path

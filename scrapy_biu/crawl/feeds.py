@@ -1,10 +1,8 @@
 """The exporters behind the `biu-` feed formats."""
 
-import codecs
 import csv
 import io
 import logging
-import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import IO, Any, Self
 
@@ -14,6 +12,8 @@ from scrapy.exporters import BaseItemExporter
 from scrapy.utils.misc import load_object
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
+from scrapy_biu.crawl import spreadsheet
+from scrapy_biu.crawl.feed_files import FeedFile, JsonEscapes
 from scrapy_biu.crawl.origin import current_origin
 from scrapy_biu.crawl.settings import Config, read_config
 from scrapy_biu.formats import escaping, markdown
@@ -24,8 +24,6 @@ from scrapy_biu.units.unit import Unit, main_units
 logger = logging.getLogger(__name__)
 
 _to_json = ScrapyJSONEncoder(ensure_ascii=False).encode
-# A spreadsheet takes these for the start of a formula. A dash or a negative number is harmless.
-_FORMULA = re.compile(r"(?!-(?:[0-9]+(?:\.[0-9]+)?)?\Z)(?:\s*[=+@-]|[\t\r])")
 
 
 class _UnitExporter(BaseItemExporter):
@@ -42,10 +40,9 @@ class _UnitExporter(BaseItemExporter):
             raise ValueError(
                 f"The {self.format} feed has wrong item_export_kwargs. {error}"
             ) from None
-        self._file = file
+        self._file = FeedFile(file, self.encoding or "utf-8")
         self._config = config
         self._has_field: set[bool] = set()  # of the items so far
-        self._encoder = codecs.getincrementalencoder(self.encoding or "utf-8")("backslashreplace")
         if main_only not in (None, True, False):
             raise ValueError(f"main_only must be True or False, not {main_only!r}")
         self._main_only = self.main_by_default if main_only is None else main_only
@@ -66,7 +63,8 @@ class _UnitExporter(BaseItemExporter):
         self._has_field.add(self._config.field in adapter)
         units = adapter.get(self._config.field)
         if isinstance(units, list) and units and isinstance(units[0], dict):
-            self._write("".join(self._texts(adapter, units)))
+            for text in self._texts(adapter, units):
+                self._file.write(text)
 
     def finish_exporting(self) -> None:
         if self._has_field == {False}:
@@ -77,10 +75,8 @@ class _UnitExporter(BaseItemExporter):
             )
 
     def _texts(self, item: ItemAdapter, units: list[Unit]) -> Iterator[str]:
+        """What to write for an item, piece by piece: rows repeat its fields, however large."""
         raise NotImplementedError
-
-    def _write(self, text: str) -> None:
-        self._file.write(self._encoder.encode(text))
 
     def _chosen(self, units: list[Unit]) -> list[Unit]:
         return main_units(units) if self._main_only else units
@@ -130,43 +126,55 @@ class _RowExporter(_UnitExporter):
 class JsonLinesExporter(_RowExporter):
     format = "biu-jsonl"
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._escapes = JsonEscapes(self._file.encoding)
+
     def _texts(self, item: ItemAdapter, units: list[Unit]) -> Iterator[str]:
-        return (f"{_to_json(row)}\n" for row in self._rows(item, units))
+        for row in self._rows(item, units):
+            line = f"{_to_json(row)}\n"
+            yield line if self._file.encoding == "utf-8" else line.translate(self._escapes)
 
 
 class CsvExporter(_RowExporter):
     format = "biu-csv"
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, include_headers_line: bool = True, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self._writes_header = include_headers_line and not self._file.old_start
         self._header: list[str] = []
         self._left_out: set[str] = set()
 
     def start_exporting(self) -> None:
-        is_new = "a" not in getattr(self._file, "mode", "") or self._file.tell() == 0
         # Without the mark, spreadsheets read UTF-8 as the local code page.
-        if is_new and codecs.lookup(self.encoding or "utf-8").name == "utf-8":
-            self._write("\ufeff")
+        if self._file.is_new and self._file.encoding == "utf-8":
+            self._file.write("\ufeff")
 
     def _texts(self, item: ItemAdapter, units: list[Unit]) -> Iterator[str]:
-        rows = list(self._rows(item, units))
-        if not rows:
-            return
-        table = io.StringIO()
-        writer = csv.writer(table)
-        if not self._header:
-            self._header = list(rows[0])
-            writer.writerow(map(_spreadsheet_cell, self._header))
-        if new := rows[0].keys() - self._header - self._left_out:
+        for number, row in enumerate(self._rows(item, units)):
+            if not self._header:
+                self._header = self._old_header(list(row)) or list(row)
+                if self._writes_header:
+                    yield spreadsheet.line(map(spreadsheet.cell, self._header))
+            if number == 0:
+                self._warn_of_left_out(row)
+            yield spreadsheet.line(spreadsheet.cell(row.get(name)) for name in self._header)
+
+    def _old_header(self, names: list[str]) -> list[str]:
+        """The columns of the file that is being appended to, if its first line names any."""
+        titles = next(csv.reader(self._file.old_start.splitlines()[:1]), [])
+        by_title = {spreadsheet.cell(name): name for name in names}
+        # A first line of data may hold a word such as "text" too, but hardly half of the names.
+        is_header = 2 * len(by_title.keys() & titles) >= min(len(names), len(titles))
+        return [by_title.get(title, title) for title in titles] if is_header else []
+
+    def _warn_of_left_out(self, row: dict[str, Any]) -> None:
+        if new := row.keys() - self._header - self._left_out:
             self._left_out |= new
             logger.warning(
                 "The biu-csv feed has no column for %s: name all columns in the feed's fields",
                 ", ".join(sorted(new)),
             )
-        writer.writerows(
-            [_spreadsheet_cell(row.get(name)) for name in self._header] for row in rows
-        )
-        yield table.getvalue()
 
 
 class ChunksExporter(JsonLinesExporter):
@@ -220,12 +228,6 @@ def _page_url(item: ItemAdapter) -> str | None:
     response = current_origin().response()
     url = item.get("url") if response is None else response.url
     return url if isinstance(url, str) else None
-
-
-def _spreadsheet_cell(value: object) -> object:
-    if isinstance(value, (list, tuple, Mapping)):
-        return _to_json(value) if value else ""
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
 def check_feeds(crawler: Crawler) -> None:

@@ -1,62 +1,86 @@
 """The downloader middleware, which hands spiders the repaired page."""
 
 import weakref
-from contextlib import suppress
 from typing import Self
 
-from scrapy import Request, Selector
+from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.exceptions import NotConfigured
-from scrapy.http import HtmlResponse, Response
+from scrapy.http import Response, TextResponse
 from scrapy.http.request import NO_CALLBACK
 from scrapy.utils.httpobj import urlparse_cached
 from scrapy.utils.response import get_base_url
-from w3lib.encoding import read_bom
 
 from scrapy_biu.crawl.failures import count, failed, report_failure
+from scrapy_biu.crawl.harm import HarmWatch
+from scrapy_biu.crawl.rewriting import UnsafeRewriteError, rewritten
 from scrapy_biu.crawl.settings import enabled_config
 from scrapy_biu.markup import sniff
 from scrapy_biu.markup.repair import parse_html
 from scrapy_biu.markup.twins import SharedTree
-from scrapy_biu.sources import check_size, is_xhtml, repaired_trees
-
-_DIGEST_HEADERS = ("Content-MD5", "Content-Digest", "Repr-Digest", "Digest")
+from scrapy_biu.sources import check_size, is_served_as_html, is_xhtml, repaired_trees
 
 
 class NormalizeMiddleware:
-    """Rewrites each HTML response as the tree that a browser would build. It deletes nothing."""
+    """Gives the selectors of each HTML response the tree that a browser would build.
+
+    With `BIU_NORMALIZE = True` the body is also rewritten as that tree, where this loses nothing.
+    With `"tree"` the body and the headers stay as they came. Nothing is deleted either way.
+    """
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._config = enabled_config(crawler.settings)
-        if not self._config.normalize:
-            raise NotConfigured
+        self._watch = HarmWatch(crawler)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
     def process_response(self, request: Request, response: Response) -> Response:
-        if not isinstance(response, HtmlResponse) or not _is_for_spider(request, response):
+        if not isinstance(response, TextResponse) or not _is_for_spider(request, response):
             return response
         try:
-            check_size(response.body, self._config.max_size)
-            sniff.refuse_binary(response.text)
-            if not sniff.is_html(response.text) or is_xhtml(response, response.text):
-                return response
-            repaired = _repaired(response)
+            normalize = self._config.normalize_for(request.meta.get("biu"))
+            if normalize and self._is_html(response):
+                return self._repaired(response, rewrite=normalize is True)
         except Exception as error:
             report_failure(self._crawler, response, error)
-            return response
+        return response
+
+    def _is_html(self, response: TextResponse) -> bool:
+        check_size(response.body, self._config.max_size)
+        sniff.refuse_binary(response.text)
+        if not sniff.is_html(response.text):
+            count(self._crawler, "unchanged/not_html")
+            return False
+        if is_xhtml(response, response.text):
+            count(self._crawler, "unchanged/xhtml")
+            return False
+        return True
+
+    def _repaired(self, original: TextResponse, rewrite: bool) -> TextResponse:
+        root = parse_html(original.text)
+        tree = SharedTree(root, get_base_url(original))
+        self._watch.check_forms(original, root, tree.lxml_root)
+        response = original
+        if rewrite:
+            try:
+                response = rewritten(original, root, tree.markup)
+            except UnsafeRewriteError as reason:
+                count(self._crawler, f"unchanged/{reason}")
+            self._watch.check_body(original, response)
+        selector = self._watch.selector(tree.lxml_root, response.url)
+        selector.response = weakref.proxy(response)  # no cycle, so the tree goes with the response
+        response._cached_selector = selector
+        repaired_trees[response] = tree
         count(self._crawler, "normalized")
-        return repaired
+        return response
 
 
 def _is_for_spider(request: Request, response: Response) -> bool:
-    """Whether this is a whole page on its way to a callback, and new to us."""
-    return not (
-        request.meta.get("biu") is False
-        or request.callback is NO_CALLBACK  # robots.txt, files and images
+    """Whether this is served as a whole page, is on its way to a callback, and is new to us."""
+    return is_served_as_html(response) and not (
+        request.callback is NO_CALLBACK  # robots.txt, files and images
         or request.method == "HEAD"
         or response.status in (206, 304)
         or not response.body
@@ -64,39 +88,3 @@ def _is_for_spider(request: Request, response: Response) -> bool:
         or response in repaired_trees
         or response in failed
     )
-
-
-def _repaired(response: HtmlResponse) -> HtmlResponse:
-    base_url = get_base_url(response)
-    root = parse_html(response.text)
-    tree = SharedTree(root, base_url)
-    # Only broken markup can nest these, so the repaired markup would parse to another tree.
-    text = None if root.select_one("form form, p > form, a a") else tree.markup
-    body = response.body if text is None else _encoded(text, response)
-    repaired = response.replace(body=body)
-    if "Content-Length" in repaired.headers:
-        repaired.headers["Content-Length"] = str(len(body))
-    for name in _DIGEST_HEADERS:
-        repaired.headers.pop(name, None)
-
-    selector = Selector(root=tree.lxml_root, type="html")
-    # Should Scrapy rename these caches, it will decode and parse the new body itself.
-    with suppress(AttributeError):
-        repaired._cached_ubody = text or response.text
-    # Scrapy looks for <base> near the start only, and repair may have moved it across that line.
-    if get_base_url(repaired) != base_url:
-        repaired = response
-    with suppress(AttributeError):
-        repaired._cached_selector = selector
-    selector.response = weakref.proxy(repaired)  # no cycle, so the tree goes with the response
-    repaired_trees[repaired] = tree
-    return repaired
-
-
-def _encoded(text: str, original: HtmlResponse) -> bytes:
-    """In the page's own encoding, which Scrapy also uses for the URLs and forms on it."""
-    bom_encoding, bom = read_bom(original.body)
-    encoding = bom_encoding or original.encoding
-    if not text.isascii() and original.text.isascii():  # which need not declare an encoding
-        text = text.encode("ascii", "xmlcharrefreplace").decode()
-    return (bom or b"") + text.encode(encoding, "xmlcharrefreplace")

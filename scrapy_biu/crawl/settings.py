@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, Literal
 
 from scrapy.exceptions import NotConfigured
 from scrapy.settings import BaseSettings
@@ -17,12 +17,17 @@ from scrapy_biu.units.unit import KEYS
 
 DEFAULT_FIELD = "bius"
 
+Normalize = bool | Literal["tree"]
+
 
 @dataclass(frozen=True)
 class Config:
+    """The settings of one crawl. See docs/settings.rst."""
+
     rules: Rules
     enabled: bool = True
-    normalize: bool = True
+    normalize: Normalize = True
+    attach: Literal["all", "first"] = "all"
     field: str = DEFAULT_FIELD
     unit_fields: tuple[str, ...] = KEYS
     xhtml_field: str | None = None
@@ -36,14 +41,26 @@ class Config:
         names = (self.field, self.xhtml_field, self.tree_field, self.markdown_field)
         return [name for name in names if name]
 
+    def normalize_for(self, overrides: object) -> Normalize:
+        """How far to repair a request's response, given its `meta["biu"]`."""
+        if overrides is False:
+            return False
+        if not isinstance(overrides, Mapping) or overrides.get("normalize") is None:
+            return self.normalize
+        try:
+            return _normalize(overrides["normalize"])
+        except ValueError as error:
+            raise ValueError(f'meta["biu"]["normalize"] is wrong: {error}') from None
+
     def rules_for(self, overrides: object) -> Rules:
         """The rules for a request, given its `meta["biu"]`."""
         if overrides is None or overrides is True:
             return self.rules
         if not isinstance(overrides, Mapping):
             raise TypeError(f'meta["biu"] must be False or a dict, not {overrides!r}')
+        changes = {name: value for name, value in overrides.items() if name != "normalize"}
         try:
-            return replace(self.rules, **overrides)
+            return replace(self.rules, **changes)
         except (TypeError, ValueError) as error:
             raise type(error)(f'meta["biu"] is wrong: {error}') from None
 
@@ -91,6 +108,19 @@ def _switch(value: Any) -> bool:
     if value in (False, "0", "False", "false"):
         return False
     raise ValueError(f"expected True or False, not {value!r}")
+
+
+def _normalize(value: Any) -> Normalize:
+    try:
+        return "tree" if value == "tree" else _switch(value)
+    except ValueError:
+        raise ValueError(f'expected True, False or "tree", not {value!r}') from None
+
+
+def _attach(value: Any) -> Any:
+    if value not in ("all", "first"):
+        raise ValueError(f'expected "all" or "first", not {value!r}')
+    return value
 
 
 def _size(value: Any) -> int:
@@ -141,7 +171,8 @@ _SETTINGS: dict[str, Callable[[Any], Any]] = {
     "BIU_STYLESHEETS": _switch,
     "BIU_LITERAL": _switch,
     "BIU_ENABLED": _switch,
-    "BIU_NORMALIZE": _switch,
+    "BIU_NORMALIZE": _normalize,
+    "BIU_ATTACH": _attach,
     "BIU_FIELD": _field,
     "BIU_UNIT_FIELDS": _unit_keys,
     "BIU_XHTML_FIELD": _optional_field,

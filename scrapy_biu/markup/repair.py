@@ -11,6 +11,8 @@ from turbohtml import Element
 from scrapy_biu import limits
 from scrapy_biu.markup import sniff, tags
 from scrapy_biu.markup.depth import close_piled_tags
+from scrapy_biu.markup.noscript import empty_head_noscripts, refill_head_noscripts
+from scrapy_biu.markup.table_fragments import with_missing_tables
 
 _TOO_DEEP = turbohtml.XPath("/*" * (limits.MAX_DEPTH + 1))
 _READ_DIFFERENTLY = ("plaintext", "title", "textarea", "xmp", "input")
@@ -32,6 +34,7 @@ def parse_html(html: str, *, xhtml: bool = False) -> Element:
     if xhtml:
         html = _xhtml_as_html(html)
     _check_start_tags(html)
+    html = with_missing_tables(html)
     root = _parse(html)
     # A browser that runs scripts never sees this frame, so it must not swallow the page.
     if any("</noscript" in frame.text.lower() for frame in root.iter_elements("iframe")):
@@ -52,10 +55,17 @@ def count(root: Element, xpath: str) -> float:
 
 
 def _parse(html: str) -> Element:
-    document = turbohtml.parse(html, positions=False, allow_declarative_shadow_roots=False)
-    root = cast("Element", document.root)
+    emptied, noscripts = empty_head_noscripts(html)
+    root = _parse_document(emptied)
+    if noscripts and not refill_head_noscripts(root, noscripts):
+        root = _parse_document(html)
     limits.check(count(root, "/descendant::*"), limits.MAX_ELEMENTS, "elements")
     return root
+
+
+def _parse_document(html: str) -> Element:
+    document = turbohtml.parse(html, positions=False, allow_declarative_shadow_roots=False)
+    return cast("Element", document.root)
 
 
 def _check_start_tags(html: str) -> None:

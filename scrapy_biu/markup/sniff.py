@@ -8,6 +8,8 @@ from scrapy_biu.markup import tags
 _WINDOW = 4096
 _PROLOGUE = r"(?:[\s\ufeff\x00]|<\?[^>]*>|<!--.*?-->)*+"
 _DOCUMENT = re.compile(rf"{_PROLOGUE}<(?:!doctype\s+html|html)\b", re.IGNORECASE | re.DOTALL)
+_LEADING_TAG = re.compile(rf"{_PROLOGUE}<", re.DOTALL)
+_PAGE_TAG = re.compile(r"<(?:!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE)
 _XML_DECLARATION = re.compile(r"[\s\ufeff]*+<\?xml\s")
 _FIRST_TAG = re.compile(rf'{_PROLOGUE}[^<{{\["]*+{_PROLOGUE}<([^\s/>]*)', re.DOTALL)
 _FEED_ROOTS = {"urlset", "sitemapindex", "rss", "feed", "rdf:rdf"}
@@ -19,6 +21,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 
 
 def refuse_binary(text: str) -> None:
+    """Raise `ParseError` if this is not text at all."""
     if _is_binary(text):
         raise ParseError("page is binary data, or UTF-16 that is not declared", "binary")
 
@@ -33,7 +36,18 @@ def _is_binary(text: str) -> bool:
     return len(_CONTROL.findall(start)) > max(8, len(start) / 50)
 
 
+def is_document(text: str) -> bool:
+    """Whether this starts as a whole page does, with a doctype or `<html>`."""
+    return bool(_DOCUMENT.match(text))
+
+
+def starts_with_tag(text: str) -> bool:
+    """Whether nothing but space and comments comes before the first tag."""
+    return bool(_LEADING_TAG.match(text))
+
+
 def is_xhtml(text: str) -> bool:
+    """Whether this is a page that starts with an XML declaration."""
     return bool(_XML_DECLARATION.match(text) and _DOCUMENT.match(text))
 
 
@@ -47,13 +61,21 @@ def is_data(text: str) -> bool:
 
 
 def is_html(text: str) -> bool:
-    """Whether this is HTML beyond doubt. Plain text, JSONP and unknown markup are not."""
-    if _DOCUMENT.match(text):
+    """Whether this is a page or a part of one. Text with tags in it and unknown markup are not.
+
+    >>> is_html("<li>Tea"), is_html("Notice: no cache <html>"), is_html("cb('<li>Tea')")
+    (True, True, False)
+    """
+    if is_document(text):
         return True
     first = _first_tag(text)
     if _XML_DECLARATION.match(text):
         return first in ("head", "body")
-    return first in _HTML_TAGS or (first == "!doctype" and "<html" in text[:_WINDOW].lower())
+    if starts_with_tag(text) and first in _HTML_TAGS:
+        return True
+    # A server may print an error message, or other stray text, before the page.
+    could_be_page = first in _HTML_TAGS or first == "!doctype"
+    return could_be_page and bool(_PAGE_TAG.search(text, 0, _WINDOW))
 
 
 def _first_tag(text: str) -> str | None:

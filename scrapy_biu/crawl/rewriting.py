@@ -1,0 +1,90 @@
+"""Giving a response the repaired markup as its body, where that loses nothing."""
+
+import codecs
+from typing import cast
+
+from scrapy.http import HtmlResponse, TextResponse
+from scrapy.utils.response import get_base_url
+from turbohtml import Document, Element, Text
+from w3lib.encoding import read_bom
+
+from scrapy_biu.markup import sniff
+from scrapy_biu.markup.table_fragments import with_missing_tables
+
+_DIGEST_HEADERS = ("Content-MD5", "Content-Digest", "Repr-Digest", "Digest")
+_ASCII_BYTES = bytes(range(128))
+
+
+class UnsafeRewriteError(Exception):
+    """The body must stay as it came. The message names the stat that says why."""
+
+
+def rewritten(response: TextResponse, root: Element, markup: str) -> TextResponse:
+    """A copy of the response whose body is `markup`, the repaired tree `root` as text."""
+    if not isinstance(response, HtmlResponse) or not _is_plainly_html(response.text, root):
+        raise UnsafeRewriteError("fragment")
+    if _loses_markup(response.text, root):
+        raise UnsafeRewriteError("markup")
+    repaired = _with_text(response, markup)
+    # Scrapy looks for <base> near the start only, and repair may have moved it across that line.
+    if get_base_url(repaired) != get_base_url(response):
+        raise UnsafeRewriteError("markup")
+    if "Content-Length" in repaired.headers:
+        repaired.headers["Content-Length"] = str(len(repaired.body))
+    for name in _DIGEST_HEADERS:
+        repaired.headers.pop(name, None)
+    return repaired
+
+
+def _is_plainly_html(text: str, root: Element) -> bool:
+    """Whether this is a whole page, or a run of elements that could be the body of one."""
+    if sniff.is_document(text):
+        return True
+    if not sniff.starts_with_tag(text) or with_missing_tables(text) != text:
+        return False
+    # Text between the elements may be data, as in a CSV whose first cell has a tag.
+    body = root.select_one(":root > body") or ()
+    return not any(isinstance(node, Text) and node.data.strip() for node in body)
+
+
+def _loses_markup(text: str, root: Element) -> bool:
+    """Whether the parser threw text away, or the repaired markup would parse to another tree."""
+    return (
+        "\0" in text
+        or any(error.code == "eof-in-tag" for error in cast("Document", root.parent).errors)
+        or root.select_one("frameset, form form, p > form, a a") is not None
+    )
+
+
+def _with_text(response: HtmlResponse, text: str) -> HtmlResponse:
+    """Write the text in the page's own encoding, which Scrapy also uses for its URLs and forms.
+
+    A page may be labelled with the wrong encoding. A spider can mend that only from the page's
+    own bytes, so those outside ASCII must all stay, with no others among them.
+    """
+    original = response.text
+    # These stand for bytes that could not be decoded, and for ISO-2022 under another label.
+    if "\ufffd" in original or "\x1b" in original:
+        raise UnsafeRewriteError("encoding")
+    bom_encoding, bom = read_bom(response.body)
+    encoding = bom_encoding or response.encoding
+    is_unicode = codecs.lookup(encoding).name.startswith("utf-")
+    if original.isascii():  # such a page need not declare an encoding
+        text = text.encode("ascii", "xmlcharrefreplace").decode()
+    elif not is_unicode:
+        # Characters that the page wrote as references are written so again.
+        new = {ord(char) for char in set(text) - set(original) if not char.isascii()}
+        text = text.translate({code: f"&#{code};" for code in new})
+    try:
+        repaired = response.replace(body=(bom or b"") + text.encode(encoding))
+    except UnicodeError:
+        raise UnsafeRewriteError("encoding") from None
+    if is_unicode:
+        repaired._cached_ubody = text  # saves decoding it again
+    elif repaired.text != text or _high_bytes(repaired.body) != _high_bytes(response.body):
+        raise UnsafeRewriteError("encoding")
+    return repaired
+
+
+def _high_bytes(body: bytes) -> bytes:
+    return body.translate(None, _ASCII_BYTES)
