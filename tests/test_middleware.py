@@ -307,7 +307,7 @@ FRAGMENTS = {
     "<thead><tr><th>Name</thead><tbody><tr><td>Tea</tbody>": "Name Tea",
     "<script>'<table>'</script><input type=hidden><tr><td>Tea<td>9": "Tea 9",
     "<p>Page</p><div><tr><td>Tea<td>9</tr></div><a href=/3>More</a>": "Page Tea 9 More",
-    "<tr><td>Tea<table><tr><td>9</table></td></tr><tr><td>Rice</tr></table><p>End": "Tea 9 Rice End",
+    "<tr><td>Tea<table><tr><td>9</table><tr><td>Rice</tr></table><p>End": "Tea 9 Rice End",
 }
 
 
@@ -397,7 +397,8 @@ class HeadSpider(PageSpider):
 def test_a_noscript_does_not_end_the_head(site, settings):
     site["/"] = (
         "<head><script>'<noscript>'</script><noscript><img src=/px.gif></noscript><title>T</title>"
-        "<NOSCRIPT>Needs scripts</NOSCRIPT><meta name=a content='>'></head><noscript><p>Text</noscript>"
+        "<NOSCRIPT>Needs scripts</NOSCRIPT><meta name=a content='>'></head>"
+        "<noscript><p>Text</noscript>"
     )
     item = crawl(site.urls, settings, HeadSpider).item
     assert item["head"] == ["script", "noscript", "img", "title", "noscript", "meta"]

@@ -10,7 +10,7 @@ _FIRST_SWEEP = 8
 
 
 class AttachedValues:
-    """The values that the pipeline has put on items. Their copies count too, equal values do not."""
+    """The values that the pipeline has put on items, and their copies, but not equal values."""
 
     def __init__(self) -> None:
         self._values = _IdentitySet()
