@@ -330,7 +330,12 @@ IN_DOUBT = {
         "name,note\nTea,<b>hot</b> & green\n",
         "1|#||4|32|updatePanel|up1|<table><tr><td>a&b</td></tr></table>|",
     ],
-    "fragment": ["<b>Tea</b>,9\nRice & salt,4\n", "<div>a</div>|2|5", "Notice: x<html><p>a"],
+    "fragment": [
+        "<my-card><div>a",
+        "<b>Tea</b>,9\nRice & salt,4\n",
+        "<div>a</div>|2|5",
+        "Notice: x<html><p>a",
+    ],
     "markup": ["<p>a\0b", '<p>a<a href="x>b', "<frameset></frameset>a", "<form><div></form><form>"],
 }
 
@@ -402,4 +407,4 @@ def test_a_noscript_does_not_end_the_head(site, settings):
     )
     item = crawl(site.urls, settings, HeadSpider).item
     assert item["head"] == ["script", "noscript", "img", "title", "noscript", "meta"]
-    assert texts(item["bius"]) == ["Needs scripts", "Text"]
+    assert texts(item["bius"]) == ["T", "Needs scripts", "Text"]

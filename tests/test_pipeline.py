@@ -336,7 +336,7 @@ def test_a_carried_item_gets_its_own_pages_fields(site, copier):
     site.update({f"/{n}": f"<p>page {n}<a href=/{n + 1}></a>" for n in range(20)})
     settings = {**ADDON, "BIU_MARKDOWN_FIELD": "markdown", "BIU_TREE_FIELD": "tree"}
     items = crawl([site.url("/0")], settings, CarryingSpider, copy=copier).items
-    assert [(texts(i["bius"]), texts(i["tree"]["children"]), i["markdown"]) for i in items] == [
+    assert [(texts(i["bius"]), texts([i["tree"]]), i["markdown"]) for i in items] == [
         ([f"page {n}"], [f"page {n}"], f"page {n}\n") for n in range(20)
     ]
 

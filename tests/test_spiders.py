@@ -140,8 +140,8 @@ def test_a_selector_that_skips_the_tbody_is_warned_of(compare, site, spider, set
 @pytest.mark.parametrize(
     "page",
     [
-        "<table><form id=order action=/order><tr><td><input type=hidden name=token></form></table>",
-        "<form action=/><div><form id=order action=/order><input name=token></form></div></form>",
+        "<table><form action=/order method=post><tr><td><input name=token></form></table>",
+        "<form action=/><div><form id=order action=/order method=post><input name=token>",
     ],
     ids=["in a table", "in a form"],
 )

@@ -50,7 +50,7 @@ class NormalizeMiddleware:
     def _is_html(self, response: TextResponse) -> bool:
         check_size(response.body, self._config.max_size)
         sniff.refuse_binary(response.text)
-        if not sniff.is_html(response.text):
+        if not (sniff.is_html(response.text) or sniff.wraps_html(response.text)):
             count(self._crawler, "unchanged/not_html")
             return False
         if is_xhtml(response, response.text):

@@ -40,7 +40,10 @@ def _is_plainly_html(text: str, root: Element) -> bool:
     """Whether this is a whole page, or a run of elements that could be the body of one."""
     if sniff.is_document(text):
         return True
-    if not sniff.starts_with_tag(text) or with_missing_tables(text) != text:
+    if (
+        not (sniff.starts_with_tag(text) and sniff.is_html(text))
+        or with_missing_tables(text) != text
+    ):
         return False
     # Text between the elements may be data, as in a CSV whose first cell has a tag.
     body = root.select_one(":root > body") or ()

@@ -10,6 +10,7 @@ _PROLOGUE = r"(?:[\s\ufeff\x00]|<\?[^>]*>|<!--.*?-->)*+"
 _DOCUMENT = re.compile(rf"{_PROLOGUE}<(?:!doctype\s+html|html)\b", re.IGNORECASE | re.DOTALL)
 _LEADING_TAG = re.compile(rf"{_PROLOGUE}<", re.DOTALL)
 _PAGE_TAG = re.compile(r"<(?:!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE)
+_TELLING_TAG = re.compile(r"<(?:html|div|script)[\s>]", re.IGNORECASE)
 _XML_DECLARATION = re.compile(r"[\s\ufeff]*+<\?xml\s")
 _FIRST_TAG = re.compile(rf'{_PROLOGUE}[^<{{\["]*+{_PROLOGUE}<([^\s/>]*)', re.DOTALL)
 _FEED_ROOTS = {"urlset", "sitemapindex", "rss", "feed", "rdf:rdf"}
@@ -76,6 +77,12 @@ def is_html(text: str) -> bool:
     # A server may print an error message, or other stray text, before the page.
     could_be_page = first in _HTML_TAGS or first == "!doctype"
     return could_be_page and bool(_PAGE_TAG.search(text, 0, _WINDOW))
+
+
+def wraps_html(text: str) -> bool:
+    """Whether this is HTML inside a tag that HTML does not know, such as a custom element."""
+    telling_tag = _TELLING_TAG.search(text, 0, _WINDOW)
+    return bool(telling_tag) and starts_with_tag(text) and not is_data(text)
 
 
 def _first_tag(text: str) -> str | None:
