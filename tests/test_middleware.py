@@ -4,6 +4,7 @@ from html import unescape
 
 import pytest
 import scrapy
+from lxml import etree
 from scrapy.linkextractors import LinkExtractor
 from scrapy.pipelines.files import FilesPipeline
 from scrapy.spiders import CrawlSpider, Rule, SitemapSpider
@@ -336,7 +337,13 @@ IN_DOUBT = {
         "<div>a</div>|2|5",
         "Notice: x<html><p>a",
     ],
-    "markup": ["<p>a\0b", '<p>a<a href="x>b', "<frameset></frameset>a", "<form><div></form><form>"],
+    "markup": [
+        "<p>a <b and c",
+        "<p>a\0b",
+        '<p>a<a href="x>b',
+        "<frameset></frameset>a",
+        "<form><div></form><form>",
+    ],
 }
 
 
@@ -408,3 +415,23 @@ def test_a_noscript_does_not_end_the_head(site, settings):
     item = crawl(site.urls, settings, HeadSpider).item
     assert item["head"] == ["script", "noscript", "img", "title", "noscript", "meta"]
     assert texts(item["bius"]) == ["T", "Needs scripts", "Text"]
+
+
+class ChangingSpider(PageSpider):
+    def parse(self, response):
+        response.css("p::text").getall()
+        way = response.url.rpartition("/")[2]
+        if way == "drop":
+            response.css("div").css("b").drop()
+        elif way == "strip":
+            etree.strip_elements(response.selector.root, "b")
+        elif way == "attribute":
+            response.xpath("//div")[0].xpath("b")[0].root.attrib["hidden"] = ""
+        yield {"url": response.url}
+
+
+@pytest.mark.parametrize("settings", [ADDON, TREE])
+def test_every_way_of_changing_the_tree_reaches_the_units(site, settings):
+    site.update(dict.fromkeys(["/drop", "/strip", "/attribute", "/none"], "<div>a<b>b</b></div>"))
+    items = crawl(site.urls, settings, ChangingSpider).by_url
+    assert [texts(items[url]["bius"]) for url in site.urls] == [["a"], ["a"], ["a"], ["ab"]]

@@ -2,14 +2,10 @@
 
 import inspect
 import re
-from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property, partial
-from typing import Any, Self
-from weakref import WeakKeyDictionary
+from functools import cached_property
 
 import parsel
-import scrapy
 from scrapy.crawler import Crawler
 from scrapy.http import TextResponse
 from turbohtml import Element
@@ -39,25 +35,6 @@ _SEARCHES = re.compile(
     r"\.(?:search|findall|finditer|match|split|find|index|partition)\(| in response\.(?:text|body)"
 )
 _SUBMITS_FORMS = re.compile("from_response|form2request")
-_CHILD_ROW_STEP = re.compile(r"(?<![\w:@-])(?<!//)tr(?![\w-])")
-
-# What to call if a selector misses the rows of a tree, by the tree's root.
-_row_warnings: WeakKeyDictionary[LxmlElement, Callable[[], None]] = WeakKeyDictionary()
-
-
-class Selector(scrapy.Selector):
-    """Scrapy's selector, which also notices a query that fails only because of a `tbody`."""
-
-    __slots__ = ()
-
-    def xpath(self, query: str, *args: Any, **kwargs: Any) -> parsel.SelectorList[Self]:
-        found = super().xpath(query, *args, **kwargs)
-        if not found and isinstance(self.root, LxmlElement) and _CHILD_ROW_STEP.search(query):
-            warn = _row_warnings.get(self.root.getroottree().getroot())
-            with suppress(ValueError):  # the changed query may be no XPath
-                if warn and super().xpath(_CHILD_ROW_STEP.sub("tbody/tr", query), *args, **kwargs):
-                    warn()
-        return found
 
 
 class HarmWatch:
@@ -66,10 +43,9 @@ class HarmWatch:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
 
-    def selector(self, lxml_root: LxmlElement, url: str) -> Selector:
-        """A selector of the repaired tree that warns if a query misses its rows."""
-        _row_warnings[lxml_root] = partial(warn_once, self._crawler, _ROWS, url)
-        return Selector(root=lxml_root, type="html")
+    def missed_rows(self, url: str) -> None:
+        """Warn that a selector found nothing, only because it skips the `tbody`."""
+        warn_once(self._crawler, _ROWS, url)
 
     def check_forms(self, original: TextResponse, root: Element, lxml_root: LxmlElement) -> None:
         """Warn if repair took fields out of a form, or merged two forms."""

@@ -1,6 +1,7 @@
 """The downloader middleware, which hands spiders the repaired page."""
 
 import weakref
+from functools import partial
 from typing import Self
 
 from scrapy import Request
@@ -13,6 +14,7 @@ from scrapy.utils.response import get_base_url
 from scrapy_biu.crawl.failures import count, failed, report_failure
 from scrapy_biu.crawl.harm import HarmWatch
 from scrapy_biu.crawl.rewriting import UnsafeRewriteError, rewritten
+from scrapy_biu.crawl.selector import selector_of
 from scrapy_biu.crawl.settings import enabled_config
 from scrapy_biu.markup import sniff
 from scrapy_biu.markup.repair import parse_html
@@ -69,7 +71,7 @@ class NormalizeMiddleware:
             except UnsafeRewriteError as reason:
                 count(self._crawler, f"unchanged/{reason}")
             self._watch.check_body(original, response)
-        selector = self._watch.selector(tree.lxml_root, response.url)
+        selector = selector_of(tree, partial(self._watch.missed_rows, response.url))
         selector.response = weakref.proxy(response)  # no cycle, so the tree goes with the response
         response._cached_selector = selector
         repaired_trees[response] = tree

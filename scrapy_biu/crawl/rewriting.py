@@ -54,9 +54,23 @@ def _loses_markup(text: str, root: Element) -> bool:
     """Whether the parser threw text away, or the repaired markup would parse to another tree."""
     return (
         "\0" in text
-        or any(error.code == "eof-in-tag" for error in cast("Document", root.parent).errors)
+        or _ends_inside_a_tag(text, root)
         or root.select_one("frameset, form form, p > form, a a") is not None
     )
+
+
+def _ends_inside_a_tag(text: str, root: Element) -> bool:
+    """Whether a tag or its quote is never closed, so that the parser drops the rest."""
+    last_quotes = (text.rfind('"'), text.rfind("'"))
+    may_be_in_quote = any(_char_before(text, offset) == "=" for offset in last_quotes)
+    if _char_before(text, len(text)) == ">" and not may_be_in_quote:
+        return False  # asking for the errors would tokenize the page again
+    return any(error.code == "eof-in-tag" for error in cast("Document", root.parent).errors)
+
+
+def _char_before(text: str, offset: int) -> str:
+    """The nearest character before an offset that is no space."""
+    return next((text[at] for at in reversed(range(offset)) if not text[at].isspace()), "")
 
 
 def _with_text(response: HtmlResponse, text: str) -> HtmlResponse:

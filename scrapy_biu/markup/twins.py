@@ -14,10 +14,20 @@ class SharedTree:
     def __init__(self, root: Element, base_url: str) -> None:
         self._root = root
         self.lxml_root, self.markup = to_lxml(root, base_url)
-        self._fingerprint = _fingerprint(self.lxml_root)
+        self._fingerprint: int | None = None
+
+    def expect_changes(self) -> None:
+        """Call this before `lxml_root` goes to code that may change it.
+
+        Finding changes means writing the tree out twice, which most spiders need not pay for.
+        """
+        if self._fingerprint is None:
+            self._fingerprint = _fingerprint(self.lxml_root)
 
     def current(self) -> Element:
         """The tree to read, with whatever the spider has dropped or changed."""
+        if self._fingerprint is None:
+            return self._root
         fingerprint = _fingerprint(self.lxml_root)
         if fingerprint != self._fingerprint:
             self._root, self._fingerprint = from_lxml(self.lxml_root), fingerprint
