@@ -1,6 +1,6 @@
 """`parse` and `Page`: the library's front door."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NoReturn
 
@@ -34,11 +34,17 @@ class Page:
     """
 
     def __init__(
-        self, document: Document, rules: Rules, main_content: bool, keys: Collection[str] = KEYS
+        self,
+        document: Document,
+        rules: Rules,
+        main_content: bool,
+        keys: Collection[str] = KEYS,
+        sheets: Mapping[str, str] | None = None,
     ) -> None:
         self._document = document
         self._url = document.url
         self._rules = rules
+        self._sheets = dict(sheets or {})
         self._reading = self._detailed if "spans" in keys else self._read(detailed=False)
         labels = None
         if main_content and "main" in keys:
@@ -103,7 +109,14 @@ class Page:
 
     def _read(self, detailed: bool) -> Reading:
         document = self._document
-        verdicts = Verdicts(document.root, self._rules, document.only, for_spans=detailed)
+        verdicts = Verdicts(
+            document.root,
+            self._rules,
+            document.only,
+            document.base_url,
+            self._sheets,
+            for_spans=detailed,
+        )
         return walk(document.root, verdicts, with_nodes=detailed)
 
     @cached_property
@@ -135,6 +148,7 @@ def parse(
     main_content: bool = False,
     *,
     spans: bool = False,
+    sheets: Mapping[str, str] | None = None,
 ) -> Page:
     """Repair a page, apply the DELETE rules and cut it into units.
 
@@ -145,6 +159,8 @@ def parse(
         rules: What to delete. See `Rules`.
         main_content: Whether to fill each unit's `main`.
         spans: Whether to give each unit `spans`: its emphasis, code, formulas and images.
+        sheets: The CSS of linked style sheets, by absolute URL, for `Rules(stylesheets=True)`.
+            One that is missing is passed over. Nothing is fetched.
 
     Raises:
         ParseError: The page is binary, or past a limit that the message names.
@@ -154,7 +170,7 @@ def parse(
     [('heading', 'Tea'), ('paragraph', 'Pour hot water')]
     """
     keys = (*KEYS, "spans") if spans else KEYS
-    return Page(load(source, url, limits.MAX_SIZE), rules, main_content, keys)
+    return Page(load(source, url, limits.MAX_SIZE), rules, main_content, keys, sheets)
 
 
 def report(page: Page) -> Report:

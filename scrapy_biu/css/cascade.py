@@ -1,118 +1,123 @@
 """The cascade: which style each element of a page ends up with."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import cache
-from operator import itemgetter
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
-from turbohtml import Element, SelectorSyntaxError, cssom
-from turbohtml.convert import css_specificity
+from turbohtml import Element
 
-from scrapy_biu import limits
-from scrapy_biu.css import media
-from scrapy_biu.css.at_rules import Context, rule_runs
+from scrapy_biu.css.blank_pages import blanking_rule
+from scrapy_biu.css.matching import Match, Matcher
+from scrapy_biu.css.ordering import PageSheets
 from scrapy_biu.css.style import (
+    HIDING,
     NO_STYLE,
     Style,
     StyleValue,
-    inline_values,
-    style_from,
+    Unresolved,
+    read_value,
     style_values,
 )
-from scrapy_biu.markup.repair import count
+from scrapy_biu.css.variables import Variables
 
-_HIDING = {("display", "none"), ("visible", False), ("zero_font", True), ("clipped", True)}
-# A browser ignores the whole rule for one selector meant for another browser.
-_FOREIGN = re.compile(r":-(?:moz|ms|o)-")
-_ONE_OF_LIST = re.compile(r"(?:[^,(\[\\]++|\\.|\[[^]]*+]?|\((?:[^()]++|\([^()]*+\))*+\)?)++")
-_REQUIRED_NAME = re.compile(r"[.#](?:[\w-]|\\[^0-9a-fA-F])++(?!\\)")
-_OPTIONAL_PART = re.compile(r"\[[^]]*+]?|\(.*", re.DOTALL)
-# Old pages hide their sheets from older browsers in an HTML comment, whose marks CSS ignores.
-_COMMENT_MARK = re.compile(r"<!--|-->")
-_LONGEST_SELECTOR = 1000
-_RULE_STEPS = 10
-_ELEMENT_STEPS = 4
-_NODES_A_STEP = 20  # the library matches this many nodes while Python takes one step
+# What decides an element's style: the numbers of its matching rules, weakest first, and then its
+# `style` attribute, if it has one.
+_Causes = tuple[int | str, ...]
+
+
+class _Winner(NamedTuple):
+    """The declaration that decides a field, and its rule unless it is in a `style` attribute."""
+
+    value: StyleValue
+    match: Match | None
 
 
 def page_styles(
-    root: Element, properties: frozenset[str], with_sheets: bool
+    root: Element,
+    properties: frozenset[str],
+    with_sheets: bool,
+    base_url: str = "",
+    sheets: Mapping[str, str] | None = None,
 ) -> dict[Element, Style]:
-    """The style of each element that has one, from its attribute and, if asked, the sheets."""
-    values = _sheet_values(root, properties) if with_sheets else {}
-    parsed = cache(inline_values)  # a page repeats the same few attributes
-    for element in [root, *root.select("[style]")]:
-        if inline := parsed(element.attr("style") or "", properties):
-            values[element] = values.get(element, []) + inline
-    styles = {element: style_from(found) for element, found in values.items()}
-    return {element: style for element, style in styles.items() if style != NO_STYLE}
+    """The style of each element that has one.
+
+    Args:
+        root: The page's `html` element.
+        properties: The CSS properties to read: `LAYOUT`, `MEANING` or `EMPHASIS`.
+        with_sheets: Whether sheets count, or only `style` attributes.
+        base_url: What the page's links are relative to.
+        sheets: The CSS of linked and imported sheets, by URL.
+    """
+    if not with_sheets:
+        return _styles(root, properties, [], None)
+    matcher = Matcher(root, PageSheets(root, properties, base_url, sheets or {}))
+    styles = _styles(root, properties, matcher.style_matches(), Variables(root, matcher))
+    if rule := blanking_rule(root, styles):
+        for element, style in styles.items():
+            if style.hidden_by == rule:
+                display = None if style.display == "none" else style.display
+                styles[element] = style._replace(display=display, visible=None, hidden_by=None)
+    return styles
 
 
-def _sheet_values(root: Element, properties: frozenset[str]) -> dict[Element, list[StyleValue]]:
-    """What the page's sheets set on each element, weakest first."""
-    budget = limits.Budget(limits.MAX_CSS_STEPS, "steps to apply its style sheets")
-    layers: dict[str, int] = {}
-    rules = list(_rules(root, properties, layers, budget))
-    if not rules:
-        return {}
-    layers[""] = len(layers)  # rules outside a layer beat all those inside
-    names = _names_on(root)
-    match_steps = _RULE_STEPS + int(count(root, "/descendant::node()")) // _NODES_A_STEP
-    ranked: defaultdict[Element, list[tuple[object, StyleValue]]] = defaultdict(list)
-    for selectors, values, context in rules:
-        for selector in _ONE_OF_LIST.findall(selectors):
-            if len(selector) > _LONGEST_SELECTOR or not _could_match(selector, names):
-                continue
-            if ":defined" in selector:  # it holds once a script has run
-                continue
-            budget.spend(match_steps)
-            try:
-                elements = (root.parent or root).select(selector)
-                specificity = css_specificity(selector)[0]
-            except SelectorSyntaxError:  # a pseudo-element, or what cannot be evaluated
-                continue
-            for value in values:
-                # A rule that may or may not apply can show text, and never hides it.
-                if context.applies or (value.field, value.value) not in _HIDING:
-                    layer = layers[context.layer] * (-1 if value.important else 1)
-                    budget.spend(_ELEMENT_STEPS * len(elements))
-                    for element in elements:
-                        ranked[element].append(((layer, specificity), value))
-    return {
-        element: [value for _, value in sorted(found, key=itemgetter(0))]
-        for element, found in ranked.items()
-    }
-
-
-def _rules(
-    root: Element, properties: frozenset[str], layers: dict[str, int], budget: limits.Budget
-) -> Iterator[tuple[str, list[StyleValue], Context]]:
-    for style in root.iter_elements("style"):
-        applies = media.holds(style.attr("media") or "")
-        is_css = (style.attr("type") or "").strip().lower() in ("", "text/css")
-        if applies is False or not is_css or style.closest("template"):
+def _styles(
+    root: Element, properties: frozenset[str], matches: list[Match], variables: Variables | None
+) -> dict[Element, Style]:
+    styles: dict[Element, Style] = {}
+    for causes, elements in _alike(root, matches).items():
+        winners = _winners(causes, matches, properties)
+        effects = {field: winner.value.value for field, winner in winners.items()}
+        unresolved = {f: value for f, value in effects.items() if isinstance(value, Unresolved)}
+        if not unresolved:
+            if (style := _style(effects, winners)) != NO_STYLE:
+                styles.update(dict.fromkeys(elements, style))
             continue
-        sheet = _COMMENT_MARK.sub(" ", style.text)
-        for run, context in rule_runs(sheet, Context(applies), budget):
-            if context.layer:
-                layers.setdefault(context.layer, len(layers))
-            budget.spend(_RULE_STEPS * run.count("{") + run.count(",") + run.count(";"))
-            for rule in cssom.StyleSheet(run).rules:
-                if not (properties.isdisjoint(rule.style) or _FOREIGN.search(rule.selector_text)):
-                    yield rule.selector_text, style_values(rule.style, properties), context
+        for element in elements:
+            for field, (name, text) in unresolved.items():
+                resolved = variables.resolve(text, element) if variables else None
+                setting = read_value(name, resolved) if resolved else None
+                effects[field] = setting[1] if setting else getattr(NO_STYLE, field)
+            if (style := _style(effects, winners)) != NO_STYLE:
+                styles[element] = style
+    return styles
 
 
-def _names_on(root: Element) -> set[str]:
-    """Each `.class` and `#id` that the page uses."""
-    names: set[str] = set()
-    for element in [root, *root.select("[class], [id]")]:
-        names.update(f".{name}" for name in (element.attr("class") or "").split())
-        names.add(f"#{element.attr('id')}")
-    return names
+def _alike(root: Element, matches: list[Match]) -> dict[_Causes, list[Element]]:
+    """The elements, grouped so that the cascade runs once for all that have the same rules."""
+    causes: defaultdict[Element, list[int | str]] = defaultdict(list)
+    for number, match in enumerate(matches):
+        for element in match.elements:
+            causes[element].append(number)
+    for element in [root, *root.select("[style]")]:
+        causes[element].append(element.attr("style") or "")
+    groups: defaultdict[_Causes, list[Element]] = defaultdict(list)
+    for element, found in causes.items():
+        groups[tuple(found)].append(element)
+    return groups
 
 
-def _could_match(selector: str, names: set[str]) -> bool:
-    """A quick test, which spares matching the many selectors written for other pages."""
-    required = _REQUIRED_NAME.findall(_OPTIONAL_PART.sub(" ", selector))
-    return all(name.replace("\\", "") in names for name in required)
+def _winners(
+    causes: _Causes, matches: list[Match], properties: frozenset[str]
+) -> dict[str, _Winner]:
+    """For each field, the last important declaration, or else the last one."""
+    winners: dict[str, _Winner] = {}
+    for cause in causes:
+        values: Iterable[StyleValue]
+        if isinstance(cause, str):
+            match, values = None, style_values(cause, properties)
+        else:
+            match, values = matches[cause], matches[cause].values
+        for value in values:
+            earlier = winners.get(value.field)
+            if value.important or not (earlier and earlier.value.important):
+                winners[value.field] = _Winner(value, match)
+    return winners
+
+
+def _style(effects: dict[str, Any], winners: dict[str, _Winner]) -> Style:
+    style = Style(**effects)
+    if style.hides:
+        field = next(field for field, value in HIDING.items() if effects.get(field) == value)
+        if match := winners[field].match:
+            return style._replace(hidden_by=f"{match.selector} in {match.url or '<style>'}")
+    return style

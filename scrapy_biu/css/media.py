@@ -2,7 +2,9 @@
 
 import operator
 import re
-from collections.abc import Iterable
+
+from scrapy_biu.css.conditions import Answer, any_of, evaluate
+from scrapy_biu.css.limits import LONGEST_CONDITION
 
 _SIZES = {
     "width": 1280,
@@ -10,6 +12,9 @@ _SIZES = {
     "device-width": 1280,
     "device-height": 720,
     "aspect-ratio": 1280 / 720,
+    "device-aspect-ratio": 1280 / 720,
+    "color": 8,
+    "monochrome": 0,
     "resolution": 1,
     "device-pixel-ratio": 1,
 }
@@ -24,6 +29,7 @@ _STATES = {
     "prefers-contrast": "no-preference",
     "forced-colors": "none",
     "scripting": "none",
+    "display-mode": "browser",
 }
 _UNITS = {"": 1, "px": 1, "em": 16, "rem": 16, "pt": 4 / 3, "dppx": 1, "x": 1, "dpi": 1 / 96}
 _COMPARISONS = {
@@ -35,32 +41,38 @@ _COMPARISONS = {
 }
 _NUMBER = r"(?:[0-9]++(?:\.[0-9]++)?|\.[0-9]++)"
 _AMOUNT = re.compile(rf"({_NUMBER})([a-z]*)(?: ?/ ?({_NUMBER}))?")
-_LONGEST_QUERY = 1000
+_SUM = re.compile(r"calc\( ?([^ ()]++)(?: ([+-]) ([^ ()]++))? ?\)")
+_OTHER_BROWSER = re.compile(r"-(?:moz|ms|o)-|\\[09]")
 
 
-def holds(queries: str) -> bool | None:
-    """Whether any query of a comma-separated list holds."""
-    if len(queries) > _LONGEST_QUERY:
+def holds(queries: str) -> Answer:
+    """Whether any query of a comma-separated list holds.
+
+    >>> holds("print, (width >= 48rem)"), holds("(max-width: 600px)"), holds("(unheard-of)")
+    (True, False, None)
+    """
+    if len(queries) > LONGEST_CONDITION:
         return None
     tidied = " ".join(queries.lower().split())
-    return _any(_query(query.strip()) for query in tidied.split(",")) if tidied else True
+    if not tidied:
+        return True
+    return any_of(
+        evaluate(query.strip().removeprefix("only "), _term) for query in tidied.split(",")
+    )
 
 
-def _query(query: str) -> bool | None:
-    if query.startswith("not "):
-        answer = _query(query.removeprefix("not "))
-        return None if answer is None else not answer
-    alternatives = query.removeprefix("only ").split(" or ")
-    return _any(_all(map(_term, re.split(r"(?: |(?<=\)))and ", terms))) for terms in alternatives)
-
-
-def _term(term: str) -> bool | None:
+def _term(term: str) -> Answer:
+    """Whether a media type or one feature in brackets holds."""
+    if _OTHER_BROWSER.search(term):
+        return False
     if not term.startswith("("):
         return term in ("all", "screen")
     feature = term.removeprefix("(").removesuffix(")").replace("-webkit-", "")
     name, colon, value = (part.strip() for part in feature.partition(":"))
     if name in _STATES:
         return value == _STATES[name] if colon else _STATES[name] not in ("none", "no-preference")
+    if name in _SIZES and not colon:
+        return _SIZES[name] != 0
     if colon:
         sign = {"min-": ">=", "max-": "<="}.get(name[:4], "=")
         feature = f"{name.removeprefix('min-').removeprefix('max-')}{sign}{value}"
@@ -75,17 +87,12 @@ def _term(term: str) -> bool | None:
 def _amount(text: str) -> float | None:
     if text in _SIZES:
         return _SIZES[text]
+    if calc := _SUM.fullmatch(text):
+        first, second = _amount(calc[1]), _amount(calc[3] or "0")
+        if first is None or second is None:
+            return None
+        return first - second if calc[2] == "-" else first + second
     match = _AMOUNT.fullmatch(text)
     if not match or match[2] not in _UNITS or float(match[3] or 1) == 0:
         return None
     return float(match[1]) * _UNITS[match[2]] / float(match[3] or 1)
-
-
-def _any(answers: Iterable[bool | None]) -> bool | None:
-    given = set(answers)
-    return True if True in given else None if None in given else False
-
-
-def _all(answers: Iterable[bool | None]) -> bool | None:
-    given = set(answers)
-    return False if False in given else None if None in given else True

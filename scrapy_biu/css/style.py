@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-from turbohtml.cssom import StyleDeclaration
+from scrapy_biu.css.limits import LONGEST_VALUE
+from scrapy_biu.css.syntax import declarations
 
 
 class Style(NamedTuple):
@@ -21,23 +22,43 @@ class Style(NamedTuple):
     list_style: str | None = None  # the numbering, as the `type` of a list says it: 1, a, A, i or I
     bold: bool | None = None
     italic: bool | None = None
+    hidden_by: str | None = None  # if a sheet hides it, which: ".old in https://example.com/a.css"
 
     @property
     def hides(self) -> bool:
         return self.display == "none" or self.visible is False or self.zero_font
 
 
+class Unresolved(NamedTuple):
+    """A declaration with `var()`, whose value depends on the element."""
+
+    name: str
+    text: str
+
+
+Effect = str | bool | None
+
+
 class StyleValue(NamedTuple):
     """One declaration, as a value for a field of `Style`."""
 
     field: str
-    value: str | bool | None
+    value: Effect | Unresolved
     important: bool
 
 
 # A caller asks only for the properties that it needs, since each makes more rules worth matching.
 LAYOUT = frozenset(
-    ["display", "float", "position", "visibility", "white-space", "font-size", "font"]
+    [
+        "display",
+        "float",
+        "position",
+        "visibility",
+        "white-space",
+        "white-space-collapse",
+        "font-size",
+        "font",
+    ]
 )
 MEANING = LAYOUT | {
     *("text-decoration", "text-decoration-line", "vertical-align", "clip", "clip-path"),
@@ -45,9 +66,12 @@ MEANING = LAYOUT | {
 }
 EMPHASIS = MEANING | {"font-weight", "font-style"}
 NO_STYLE = Style()
+# The fields that can take text away, and the values with which they do.
+HIDING = {"display": "none", "visible": False, "zero_font": True, "clipped": True}
 
 _MENTIONS_PROPERTY = re.compile(
-    "display|float|position|visibility|white-space|font(?!-[^sw])|line-through|vertical|clip|list-"
+    r"display|float|position|visibility|white-space|font(?!-[^sw])|text-dec|vertical|clip|list-"
+    r"|all\s*+:"
 )
 _CLIPS_ALL = re.compile(r"rect\((?:[01](?:px)?[, ]*+){4}\)|inset\((?:50|100)%\)")
 _BOLD = re.compile(r"bold(?:er)?|[6-9]00")
@@ -64,7 +88,8 @@ _ZERO_SIZE = re.compile(
 _RESETS = ("inherit", "unset", "revert", "revert-layer")
 
 
-def _effects(groups: dict[str | bool | None, str]) -> dict[str, str | bool | None]:
+def _effects(groups: dict[Effect, str]) -> dict[str, Effect]:
+    """Turn "effect: its keywords" into "keyword: its effect"."""
     return {word.strip(): effect for effect, words in groups.items() for word in words.split(",")}
 
 
@@ -76,13 +101,14 @@ _KEYWORDS = {
                 "none": "none",
                 "contents": "contents",
                 "inline": """inline, inline-block, inline-table, inline flow, inline flow-root,
-                    ruby, math, -webkit-inline-box, initial, unset""",
+                    ruby, ruby-text, math, inline list-item, inline table, -webkit-inline-box, initial, unset""",
                 "block": """block, block flow, flow-root, list-item, table, table-row, table-cell,
                     table-caption, table-row-group, table-header-group, table-footer-group,
-                    -webkit-box, inherit""",
-                "flex": "flex, grid, block flex, block grid, -webkit-flex, -ms-flexbox, -ms-grid",
+                    table-column, table-column-group, block flow-root, block table, -webkit-box,
+                    inherit""",
+                "flex": "flex, grid, block flex, block grid, -webkit-flex",
                 "inline-flex": """inline-flex, inline-grid, inline flex, inline grid,
-                    -webkit-inline-flex, -ms-inline-flexbox""",
+                    -webkit-inline-flex""",
             }
         ),
     ),
@@ -105,27 +131,53 @@ _KEYWORDS = {
             }
         ),
     ),
+    "white-space-collapse": (
+        "white_space",
+        _effects(
+            {
+                "normal": "collapse, initial",
+                "pre-line": "preserve-breaks",
+                "pre": "preserve, break-spaces",
+            }
+        ),
+    ),
 }
 
 
-def style_values(declarations: StyleDeclaration, properties: frozenset[str]) -> list[StyleValue]:
-    """What the declarations set. As in a browser, one with an unknown value sets nothing."""
-    found = []
-    for name in filter(properties.__contains__, declarations):
-        value = " ".join(declarations[name].lower().split())
-        important = declarations.important(name)
-        if name not in _KEYWORDS:
-            found.append(StyleValue(*_free_form(name, value), important))
-            continue
+def style_values(block: str, properties: frozenset[str]) -> list[StyleValue]:
+    """What a block of declarations or a `style` attribute sets, in order."""
+    if not _MENTIONS_PROPERTY.search(block.lower()):
+        return []
+    found: dict[tuple[str, bool], Effect | Unresolved] = {}
+    for name, text, important in declarations(block):
+        names = [name] if name in properties else []
+        if name == "all" and text.lower() in (*_RESETS, "initial"):
+            names = sorted(properties)
+        for name in names:
+            if setting := read_value(name, text):
+                found[setting[0], important] = setting[1]
+    return [StyleValue(field, value, important) for (field, important), value in found.items()]
+
+
+def read_value(name: str, text: str) -> tuple[str, Effect | Unresolved] | None:
+    """The field that a declaration sets, and its value.
+
+    As in a browser, an unknown keyword sets nothing, so an earlier declaration stands.
+    """
+    value = " ".join(text[:LONGEST_VALUE].lower().split())
+    if name in _KEYWORDS:
         field, effects = _KEYWORDS[name]
-        if value in effects:
-            found.append(StyleValue(field, effects[value], important))
-        elif value in _RESETS or "var(" in value:
-            found.append(StyleValue(field, getattr(NO_STYLE, field), important))
-    return found
+        effect = effects.get(value, getattr(NO_STYLE, field))
+        is_known = value in effects or value in _RESETS
+    else:
+        field, effect = _free_form(name, value)
+        is_known = bool(value) and not value.endswith("\\9")  # a hack for Internet Explorer
+    if "var(" in value:
+        return field, Unresolved(name, text[:LONGEST_VALUE])
+    return (field, effect) if is_known else None
 
 
-def _free_form(name: str, value: str) -> tuple[str, str | bool | None]:
+def _free_form(name: str, value: str) -> tuple[str, Effect]:
     """The field that a property sets and its value, where the property takes more than keywords."""
     if name.startswith("text-decoration"):
         return "struck", "line-through" in value
@@ -140,16 +192,3 @@ def _free_form(name: str, value: str) -> tuple[str, str | bool | None]:
     if name == "font-style":
         return "italic", None if value in _RESETS else value.startswith(("italic", "oblique"))
     return "zero_font", _ZERO_SIZE.match(value) is not None
-
-
-def inline_values(attribute: str, properties: frozenset[str]) -> list[StyleValue]:
-    """What a `style` attribute sets."""
-    if not _MENTIONS_PROPERTY.search(attribute.lower()):
-        return []
-    return style_values(StyleDeclaration.parse(attribute), properties)
-
-
-def style_from(weakest_first: list[StyleValue]) -> Style:
-    """The style that results when later values, and important ones, override the others."""
-    ranked = sorted(weakest_first, key=lambda value: value.important)
-    return Style(**{value.field: value.value for value in ranked})  # type: ignore[arg-type]

@@ -1,6 +1,6 @@
 """The one place that decides what becomes of an element: keep, unwrap or drop, break or not."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from turbohtml import Element
 
@@ -34,7 +34,14 @@ class Verdicts:
     """
 
     def __init__(
-        self, root: Element, rules: Rules, only: Element | None = None, *, for_spans: bool = False
+        self,
+        root: Element,
+        rules: Rules,
+        only: Element | None = None,
+        base_url: str = "",
+        sheets: Mapping[str, str] | None = None,
+        *,
+        for_spans: bool = False,
     ) -> None:
         self.rules = rules
         self._dropped = select(root, rules.drop)
@@ -44,7 +51,7 @@ class Verdicts:
         self._roots = _roots(root, rules.root, only or root)
         self._above_roots = _ancestors(self._roots)
         properties = EMPHASIS if for_spans else LAYOUT if rules.literal else MEANING
-        self._styles = page_styles(root, properties, rules.stylesheets)
+        self._styles = page_styles(root, properties, rules.stylesheets, base_url, sheets or {})
         self._wanted_styles = (
             _ALL_STYLES if for_spans else frozenset() if rules.literal else _STYLES_OF_NUMBERS
         )

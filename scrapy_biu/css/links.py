@@ -1,0 +1,72 @@
+"""Which sheets a page has, links and imports."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from turbohtml import Element
+
+from scrapy_biu.css import media
+from scrapy_biu.css.imports import Import, preamble
+from scrapy_biu.css.limits import MAX_SHEETS
+from scrapy_biu.markup.urls import resolve
+
+
+class Source(NamedTuple):
+    """A `<style>` element with its CSS, or a `<link>` with its URL."""
+
+    css: str
+    url: str | None
+    certain: bool  # its `media` is known to hold
+
+
+def sources(root: Element, base_url: str) -> Iterator[Source]:
+    """The page's sheets that may apply, in order."""
+    chosen_title = None
+    for element in root.iter_elements(("style", "link")):
+        url = None
+        if element.tag == "link":
+            rel = (element.attr("rel") or "").lower().split()
+            if "stylesheet" not in rel or "alternate" in rel or "disabled" in element.attrs:
+                continue
+            url = sheet_url(base_url, element.attr("href") or "")
+            if url is None:
+                continue
+        kind = (element.attr("type") or "").partition(";")[0].strip().lower()
+        if kind not in ("", "text/css") or element.closest("template"):
+            continue
+        # Sheets with titles are themes to choose from, and a browser starts with the first.
+        title = element.attr("title")
+        chosen_title = chosen_title or title
+        applies = media.holds(element.attr("media") or "")
+        if applies is not False and (not title or title == chosen_title):
+            yield Source(element.text, url, applies is True)
+
+
+def linked_urls(root: Element, base_url: str) -> list[str]:
+    """The URLs of the sheets that a page links, or imports in a `<style>`, up to the limit."""
+    return _first_distinct(
+        url
+        for source in sources(root, base_url)
+        for url in ([source.url] if source.url else imported_urls(source.css, base_url))
+    )
+
+
+def imported_urls(css: str, url: str) -> list[str]:
+    """The URLs of the sheets that the sheet at `url` imports.
+
+    >>> imported_urls('@import "b.css"; @import url(c.css) print;', "https://example.com/a.css")
+    ['https://example.com/b.css']
+    """
+    imports = (entry for entry in preamble(css) if isinstance(entry, Import))
+    return _first_distinct(filter(None, (sheet_url(url, entry.href) for entry in imports)))
+
+
+def sheet_url(base_url: str, href: str) -> str | None:
+    """The absolute URL by which a sheet is known: without a fragment, which no server sees."""
+    url = resolve(base_url, href) if href.strip() else None
+    return (url or "").partition("#")[0] or None
+
+
+def _first_distinct(urls: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(islice(urls, MAX_SHEETS)))

@@ -1,0 +1,107 @@
+"""Putting a page's sheets and their layers in the order of the cascade."""
+
+import math
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import NamedTuple
+
+from turbohtml import Element
+from w3lib.url import safe_url_string
+
+from scrapy_biu.css import limits
+from scrapy_biu.css.imports import Import, Layer
+from scrapy_biu.css.links import sheet_url, sources
+from scrapy_biu.css.sheet import Sheet, parse_sheet
+from scrapy_biu.limits import MAX_CSS_STEPS, Budget, ParseError
+
+_LAYER_STEPS = 10
+
+
+class PlacedSheet(NamedTuple):
+    """A sheet at one place in a page's cascade. One that is imported twice has two."""
+
+    sheet: Sheet
+    url: str | None  # None for a `<style>` element
+    certain: bool  # the conditions of its link or import are known to hold
+    layer: Layer  # that it was imported into
+    number: int  # tells its anonymous layers from those of other sheets
+
+    def full_name(self, layer: Layer) -> Layer:
+        """The name that one of its layers has in the page."""
+        own = (f"{self.number}.{part}" if isinstance(part, int) else part for part in layer)
+        return (*self.layer, *own)[: limits.MAX_NESTING]
+
+
+class PageSheets:
+    """A page's sheets, weakest first: each comes after those that it imports.
+
+    `own_budget` is for the `<style>` elements, and `linked_budget` for all other sheets.
+    """
+
+    def __init__(
+        self, root: Element, properties: frozenset[str], base_url: str, texts: Mapping[str, str]
+    ) -> None:
+        self.placed: list[PlacedSheet] = []
+        self.own_budget = Budget(MAX_CSS_STEPS, "steps to apply its style sheets")
+        self.linked_budget = Budget(limits.MAX_LINKED_STEPS, "steps to apply its linked sheets")
+        self._properties = properties
+        self._base_url = base_url
+        self._texts = texts
+        self._layers: dict[Layer, int] = {}  # numbered in the order of first mention
+        self._count = self._linked_count = self._linked_size = 0
+        for css, url, certain in sources(root, base_url):
+            if url:
+                self._link(url, certain, (), ())
+            else:
+                sheet = parse_sheet(css, properties)
+                self.own_budget.spend(sheet.steps)
+                self._place(sheet, None, certain, (), ())
+
+    def layer_ranks(self) -> dict[Layer, int]:
+        """A later layer beats an earlier one, and a layer's own rules beat its sub-layers."""
+
+        def strength(layer: Layer) -> list[float]:
+            return [*(self._layers[layer[: n + 1]] for n in range(len(layer))), math.inf]
+
+        return {layer: n for n, layer in enumerate(sorted([*self._layers, ()], key=strength))}
+
+    def _link(self, url: str, certain: bool, layer: Layer, importers: tuple[str, ...]) -> None:
+        """Place a linked or imported sheet, unless it is missing, in a cycle or past a limit."""
+        if url in importers or len(importers) > limits.MAX_IMPORT_DEPTH:
+            return
+        css = self._text(url) if self._linked_count < limits.MAX_SHEETS else None
+        room = min(limits.MAX_SHEET_SIZE, limits.MAX_TOTAL_SIZE - self._linked_size)
+        if css is None or len(css) > room:
+            return
+        self._linked_count += 1
+        self._linked_size += len(css)
+        with suppress(ParseError):
+            self.linked_budget.spend(0)  # once it is used up, nothing more is parsed
+            sheet = parse_sheet(css, self._properties)
+            self.linked_budget.spend(min(sheet.steps, limits.MAX_PARSE_STEPS))
+            self._place(sheet, url, certain, layer, (*importers, url))
+
+    def _text(self, url: str) -> str | None:
+        if url in self._texts or not self._texts:
+            return self._texts.get(url)
+        try:  # a caller may have taken the URL from a response, where it is percent-encoded
+            return self._texts.get(safe_url_string(url))
+        except ValueError:
+            return None
+
+    def _place(
+        self, sheet: Sheet, url: str | None, certain: bool, layer: Layer, importers: tuple[str, ...]
+    ) -> None:
+        self._count += 1
+        placed = PlacedSheet(sheet, url, certain, layer, self._count)
+        budget = self.linked_budget if url else self.own_budget
+        for entry in [*sheet.preamble, *sheet.layers]:
+            name = placed.full_name(entry.layer if isinstance(entry, Import) else entry)
+            budget.spend(_LAYER_STEPS * len(name))
+            for length in range(1, len(name) + 1):
+                self._layers.setdefault(name[:length], len(self._layers))
+            if isinstance(entry, Import):
+                imported = sheet_url(url or self._base_url, entry.href)
+                if imported:
+                    self._link(imported, certain and entry.certain, name, importers)
+        self.placed.append(placed)
