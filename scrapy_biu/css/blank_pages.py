@@ -16,7 +16,16 @@ _SHARE = 0.9
 _UNCOUNTED = frozenset(["head", "script", "style", "template", "svg", "select", "noscript"])
 
 
-def blanking_rule(root: Element, styles: dict[Element, Style]) -> str | None:
+def reveal_blank_page(root: Element, styles: dict[Element, Style]) -> None:
+    """If one rule leaves the page blank, undo its hiding in `styles`."""
+    rule = _blanking_rule(root, styles)
+    for element, style in styles.items() if rule else ():
+        if style.hidden_by == rule:
+            display = None if style.display == "none" else style.display
+            styles[element] = style._replace(display=display, visible=None, hidden_by=None)
+
+
+def _blanking_rule(root: Element, styles: dict[Element, Style]) -> str | None:
     """The `hidden_by` of a rule that hides nine tenths of the text, and leaves next to none."""
     shown = 0
     hidden: list[tuple[str, Element]] = []

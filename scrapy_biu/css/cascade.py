@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from turbohtml import Element
 
-from scrapy_biu.css.blank_pages import blanking_rule
+from scrapy_biu.css.blank_pages import reveal_blank_page
 from scrapy_biu.css.matching import Match, Matcher
 from scrapy_biu.css.ordering import PageSheets
 from scrapy_biu.css.style import (
@@ -16,6 +16,7 @@ from scrapy_biu.css.style import (
     StyleValue,
     Unresolved,
     read_value,
+    sheet_properties,
     style_values,
 )
 from scrapy_biu.css.variables import Variables
@@ -50,14 +51,27 @@ def page_styles(
     """
     if not with_sheets:
         return _styles(root, properties, [], None)
-    matcher = Matcher(root, PageSheets(root, properties, base_url, sheets or {}))
+    matcher = Matcher(root, PageSheets(root, sheet_properties(properties), base_url, sheets or {}))
     styles = _styles(root, properties, matcher.style_matches(), Variables(root, matcher))
-    if rule := blanking_rule(root, styles):
-        for element, style in styles.items():
-            if style.hidden_by == rule:
-                display = None if style.display == "none" else style.display
-                styles[element] = style._replace(display=display, visible=None, hidden_by=None)
+    reveal_blank_page(root, styles)
+    _remove_closed_overlays(styles)
     return styles
+
+
+def _remove_closed_overlays(styles: dict[Element, Style]) -> None:
+    """A positioned box with nothing visible in it, such as a shut menu, is as good as absent.
+
+    It takes no room, so the line around it goes on, whatever blocks it holds.
+    """
+    shows_something: set[object] = set()
+    for element in (element for element, style in styles.items() if style.visible):
+        for ancestor in element.ancestors:
+            if ancestor in shows_something:
+                break
+            shows_something.add(ancestor)
+    for element, style in styles.items():
+        if style.positioned and style.visible is False and element not in shows_something:
+            styles[element] = style._replace(display="none")
 
 
 def _styles(

@@ -2,21 +2,18 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cached_property
 from typing import NamedTuple
 
 from turbohtml import Element
 
+from scrapy_biu.css.finder import Finder
 from scrapy_biu.css.limits import MAX_SHEET_STEPS
 from scrapy_biu.css.ordering import PageSheets, PlacedSheet
 from scrapy_biu.css.sheet import Rule
 from scrapy_biu.css.style import HIDING, StyleValue, Unresolved
 from scrapy_biu.limits import Budget, ParseError
-from scrapy_biu.markup.repair import count
 
-_RULE_STEPS = 10
 _ELEMENT_STEPS = 4
-_NODES_A_STEP = 20  # turbohtml matches this many nodes while Python takes one step
 
 
 class Match(NamedTuple):
@@ -34,18 +31,20 @@ class Matcher:
     """Matches the rules of one page's sheets."""
 
     def __init__(self, root: Element, sheets: PageSheets) -> None:
-        self._root = root
+        self._finder = Finder(root)
         self._sheets = sheets
         self._layer_ranks = sheets.layer_ranks()
-        self._selected: dict[str, list[Element]] = {}
+        self._order = {placed.number: n for n, placed in enumerate(sheets.placed)}
 
     def style_matches(self) -> list[Match]:
         """The rules that set a style, weakest first."""
         matches: list[Match] = []
         for placed in self._sheets.placed:
             index = placed.sheet.rules
-            keys = sorted(index.keys() & self._names) if index else []
-            rules = [rule for key in keys for rule in index[key]]
+            if not index:
+                continue
+            keys = sorted(index.keys() & self._finder.by_name.keys())
+            rules = [rule for key in ["", *keys] for rule in index.get(key, ())]
             if placed.url is None:
                 matches += self._match(placed, rules, [self._sheets.own_budget])
                 continue
@@ -67,15 +66,14 @@ class Matcher:
     def _match(
         self, placed: PlacedSheet, rules: Iterable[Rule], budgets: list[Budget]
     ) -> list[Match]:
-        # Most rules of a site's sheet are for its other pages.
-        rules = [rule for rule in rules if self._names.issuperset(rule.selector.required)]
+        rules = [rule for rule in rules if self._finder.could_match(rule.selector)]
         # The search is paid for first, so that a sheet with too many rules is refused at once.
-        steps = sum(self._search_steps(rule.selector.text) for rule in rules)
+        steps = sum(self._finder.steps(rule.selector) for rule in rules)
         for budget in budgets:
             budget.spend(steps)
         matches = []
         for rule in rules:
-            elements = self._select(rule.selector.text)
+            elements = self._finder.find(rule.selector)
             if not elements:
                 continue
             for budget in budgets:
@@ -90,33 +88,6 @@ class Matcher:
             rank = important, layer, rule.selector.specificity, order, rule.position
             matches.append(Match(rank, values, elements, rule.selector.text, placed.url, certain))
         return matches
-
-    def _search_steps(self, selector: str) -> int:
-        return _RULE_STEPS + self._node_count // _NODES_A_STEP
-
-    def _select(self, selector: str) -> list[Element]:
-        if selector not in self._selected:
-            try:
-                self._selected[selector] = (self._root.parent or self._root).select(selector)
-            except (ValueError, RecursionError):
-                self._selected[selector] = []
-        return self._selected[selector]
-
-    @cached_property
-    def _order(self) -> dict[int, int]:
-        return {placed.number: n for n, placed in enumerate(self._sheets.placed)}
-
-    @cached_property
-    def _node_count(self) -> int:
-        return int(count(self._root, "/descendant::node()"))
-
-    @cached_property
-    def _names(self) -> set[str]:
-        """Each `.class` and `#id` on the page, in lower case, since old pages ignore case."""
-        top = self._root.parent or self._root
-        classes = {element.attr("class") or "" for element in top.select("[class]")}
-        names = {f".{name}" for name in set(" ".join(classes).lower().split())}
-        return names.union([""], [f"#{e.attr('id')}".lower() for e in top.select("[id]")])
 
 
 def _cannot_hide(value: StyleValue) -> bool:

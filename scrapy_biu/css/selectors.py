@@ -16,6 +16,7 @@ class Selector(NamedTuple):
     text: str  # as turbohtml can match it
     specificity: tuple[int, int, int]
     required: tuple[str, ...]  # the classes and ids without which a page has no match
+    subject: str | None  # one of them that each match has, if testing just those elements is quick
 
 
 _LITERAL = rf"{STRING}|\\."
@@ -23,8 +24,10 @@ _PSEUDO = re.compile(rf"{_LITERAL}|(::?[\w-]++)(\([^()]*+\))?", re.DOTALL)
 _PARENT = re.compile(rf"{_LITERAL}|(&|:scope\b)", re.DOTALL)
 _NAME = re.compile(r"[.#](?:[\w\-\x80-\U0010ffff]++|\\[0-9a-fA-F]{1,6}\s?|\\.)++")
 _NAME_OR_BRACKET = re.compile(
-    rf"{_NAME.pattern}|\[(?:{_LITERAL}|[^]])*+]?|\\.|:(?:is|where|has)\(|[(),]", re.DOTALL
+    rf"{_NAME.pattern}|\[(?:{_LITERAL}|[^]])*+]?|\\.|:(?:is|where|has)\(|[(),\s>+~]", re.DOTALL
 )
+# One search shares its work among siblings and descendants, which a test of each element cannot.
+_NEEDS_ONE_SEARCH = re.compile(r"~(?!=)|:(?:has|nth-|scope|\w++-of-type)", re.IGNORECASE)
 
 # What browsers know and turbohtml does not. To turbohtml, `:hover` is a state that nothing is in.
 _NEVER = ":hover"
@@ -59,7 +62,9 @@ def parse_selectors(text: str) -> list[Selector] | None:
         except (SelectorSyntaxError, ValueError):
             return None
         if not selector.endswith(_NEVER) or selector.endswith(f"\\{_NEVER}"):
-            selectors.append(Selector(selector, specificity, _required_names(selector)))
+            required, subject = _required_names(selector)
+            subject = None if _NEEDS_ONE_SEARCH.search(selector) else subject
+            selectors.append(Selector(selector, specificity, required, subject))
     return selectors
 
 
@@ -88,14 +93,18 @@ def _known_pseudo(match: re.Match[str]) -> str:
     return _SAME_AS.get(name, match[1]) + _PSEUDO.sub(_known_pseudo, match[2] or "")
 
 
-def _required_names(selector: str) -> tuple[str, ...]:
-    """Its classes and ids, in lower case, except those in `:not()` or among alternatives."""
+def _required_names(selector: str) -> tuple[tuple[str, ...], str | None]:
+    """Its classes and ids, except those in `:not()` or among alternatives, and its subject."""
+    subject = None
     # For each open bracket, the names found in it, or None if they are not required.
     groups: list[list[str] | None] = [[]]
     for token in _NAME_OR_BRACKET.findall(selector):
         if token[0] in ".#":
             if groups[-1] is not None:
                 groups[-1].append(unescape(token).lower())
+                subject = groups[-1][-1] if len(groups) == 1 else subject
+        elif len(groups) == 1 and (token.isspace() or token in ">+~"):
+            subject = None
         elif token[0] == ":":
             groups.append([] if len(groups) < MAX_NESTING else None)
         elif token == "(":
@@ -106,4 +115,4 @@ def _required_names(selector: str) -> tuple[str, ...]:
             names = groups.pop()
             if names and groups[-1] is not None:
                 groups[-1].extend(names)
-    return tuple(groups[0] or ())
+    return tuple(groups[0] or ()), subject

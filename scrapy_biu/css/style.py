@@ -101,11 +101,11 @@ _KEYWORDS = {
                 "none": "none",
                 "contents": "contents",
                 "inline": """inline, inline-block, inline-table, inline flow, inline flow-root,
-                    ruby, ruby-text, math, inline list-item, inline table, -webkit-inline-box, initial, unset""",
-                "block": """block, block flow, flow-root, list-item, table, table-row, table-cell,
-                    table-caption, table-row-group, table-header-group, table-footer-group,
-                    table-column, table-column-group, block flow-root, block table, -webkit-box,
-                    inherit""",
+                    inline table, inline list-item, ruby, math, -webkit-inline-box, initial,
+                    unset""",
+                "block": """block, block flow, flow-root, block flow-root, list-item, table,
+                    block table, table-row, table-cell, table-caption, table-row-group,
+                    table-header-group, table-footer-group, -webkit-box, inherit""",
                 "flex": "flex, grid, block flex, block grid, -webkit-flex",
                 "inline-flex": """inline-flex, inline-grid, inline flex, inline grid,
                     -webkit-inline-flex""",
@@ -142,6 +142,15 @@ _KEYWORDS = {
         ),
     ),
 }
+
+
+def sheet_properties(properties: frozenset[str]) -> frozenset[str]:
+    """Those of the properties that count in a sheet.
+
+    `LAYOUT` gives the literal text, a browser's `innerText`, which has what a sheet shrinks to no
+    size. Only the zero size in a `style` attribute, the mark of anti-copy noise, counts there.
+    """
+    return properties - {"font", "font-size"} if properties == LAYOUT else properties
 
 
 def style_values(block: str, properties: frozenset[str]) -> list[StyleValue]:
