@@ -2,12 +2,15 @@
 
 The reference is gzipped JSON Lines. Each record has the `id` of a page, which is its file's name
 without the endings, its `lines` without style sheets, and its `styled` lines with its own.
+
+With `--linked`, each record of that file has a page's `url`, `html`, `sheets` by URL, and `lines`.
 """
 
 import argparse
 import gzip
 import json
 import re
+import time
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
@@ -31,9 +34,11 @@ def comparable(lines: Iterable[str]) -> list[str]:
     return [line for line in tidied if line]
 
 
-def our_lines(html: str, rules: Rules) -> list[str]:
+def our_lines(
+    html: str, rules: Rules, url: str | None = None, sheets: dict[str, str] | None = None
+) -> list[str]:
     """The units as `innerText` would cut them: without the title, and with code line by line."""
-    units = parse(html, rules=rules).units
+    units = parse(html, url, rules, sheets=sheets).units
     texts = (unit["text"] for unit in units if unit["kind"] != "title")
     return comparable(line for text in texts for line in re.split("[\n\t]", text))
 
@@ -43,14 +48,47 @@ def f1(found: list[str], expected: list[str]) -> float:
     return 2 * (Counter(found) & Counter(expected)).total() / total if total else 1.0
 
 
+def read_records(path: Path) -> list[dict]:
+    with gzip.open(path, "rb") as file:
+        return [json.loads(line) for line in file]
+
+
+def measure_linked(records: list[dict]) -> None:
+    """Line F1 with more and more of each site's CSS, and the CPU time once that is parsed."""
+    styled = replace(_LITERAL, stylesheets=True)
+    modes = {"no sheets": _LITERAL, "<style> rules": styled, "linked sheets": styled}
+    scores: dict[str, list[float]] = {name: [] for name in modes}
+    seconds = dict.fromkeys(modes, 0.0)
+    for record in records:
+        for name, rules in modes.items():
+            sheets = record["sheets"] if name == "linked sheets" else None
+            found = our_lines(record["html"], rules, record["url"], sheets)
+            scores[name].append(f1(found, comparable(record["lines"])))
+            start = time.process_time()
+            parse(record["html"], record["url"], rules, sheets=sheets)
+            seconds[name] += time.process_time() - start
+    for name in modes:
+        print(
+            f"{len(records)} sites, {name}: line F1 {fmean(scores[name]):.4f},",
+            f"{seconds[name] / seconds['no sheets']:.1f}x the CPU",
+        )
+
+
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("folder", type=Path, help="of .html and .html.gz files, at any depth")
-    options.add_argument("reference", type=Path)
+    options.add_argument(
+        "folder", type=Path, nargs="?", help="of .html and .html.gz files, at any depth"
+    )
+    options.add_argument("reference", type=Path, nargs="?")
+    options.add_argument("--linked", type=Path, help="pages with their linked sheets")
     arguments = options.parse_args()
+    if arguments.linked:
+        measure_linked(read_records(arguments.linked))
+        return
+    if not arguments.reference:
+        options.error("give a folder and a reference, or --linked")
     paths = {path.name.partition(".")[0]: path for path in page_paths(arguments.folder)}
-    with gzip.open(arguments.reference, "rb") as file:
-        records = [json.loads(line) for line in file]
+    records = read_records(arguments.reference)
     for key, rules in (("lines", _LITERAL), ("styled", replace(_LITERAL, stylesheets=True))):
         pairs = [
             (our_lines(read_page(paths[record["id"]]), rules), comparable(record[key]))

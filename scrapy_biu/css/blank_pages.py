@@ -5,11 +5,11 @@ hides the text in many parts.
 """
 
 from collections import Counter
+from collections.abc import Container
 
 from turbohtml import Element, Text
 
 from scrapy_biu.css.style import NO_STYLE, Style
-from scrapy_biu.markup.nodes import nodes_under
 
 _LEAST = 200  # characters
 _SHARE = 0.9
@@ -25,36 +25,56 @@ def reveal_blank_page(root: Element, styles: dict[Element, Style]) -> None:
             styles[element] = style._replace(display=display, visible=None, hidden_by=None)
 
 
+def text_sizes(root: Element, uncounted: Container[str]) -> dict[Element, int]:
+    """How much text each element holds, not counting that in some tags."""
+    sizes: dict[Element, int] = {}
+    # In reverse, children come before their parents.
+    for element in reversed([root, *root.iter_elements()]):
+        size = 0
+        for child in element if element.tag not in uncounted else ():
+            if type(child) is Text:
+                size += text_size(child.data)
+            elif type(child) is Element:
+                size += sizes[child]
+        sizes[element] = size
+    return sizes
+
+
+def text_size(text: str) -> int:
+    """The number of characters that are not white space."""
+    return len(text) - text.count(" ") - text.count("\n") - text.count("\t")
+
+
 def _blanking_rule(root: Element, styles: dict[Element, Style]) -> str | None:
     """The `hidden_by` of a rule that hides nine tenths of the text, and leaves next to none."""
+    if not _hidden_parts(root, styles, ()):  # the start of most pages settles it
+        return None
+    sizes = text_sizes(root, _UNCOUNTED)
+    wrappers = {element for element, size in sizes.items() if size > sizes[root] / 2}
+    by_rule: Counter[str | None] = Counter()
+    for element in _hidden_parts(root, styles, wrappers):
+        by_rule[styles[element].hidden_by] += sizes[element]
+    least = max(_LEAST, _SHARE * sizes[root])
+    return next((rule for rule, size in by_rule.items() if size > least), None)
+
+
+def _hidden_parts(
+    root: Element, styles: dict[Element, Style], spared: Container[Element]
+) -> list[Element]:
+    """The outermost elements that rules hide, or none if the page shows enough text."""
     shown = 0
-    hidden: list[tuple[str, Element]] = []
+    hidden = []
     stack = [iter(root)]
-    while stack:
+    while stack and shown <= _LEAST:
         node = next(stack[-1], None)
         if node is None:
             stack.pop()
         elif type(node) is Text:
-            shown += len(node.data.strip())
-            if shown > _LEAST:
-                return None
+            shown += text_size(node.data)
         elif type(node) is Element and node.tag not in _UNCOUNTED:
             style = styles.get(node, NO_STYLE)
-            if style.hidden_by and not style.zero_font and node.tag != "body":
-                hidden.append((style.hidden_by, node))
+            if style.hidden_by and not style.zero_font and node not in spared:
+                hidden.append(node)
             else:
                 stack.append(iter(node))
-    sizes = [_size(element) for _, element in hidden]
-    total = shown + sum(sizes)
-    if total <= _LEAST or max(sizes) > max(_LEAST, total / 2):
-        return None
-    by_rule: Counter[str] = Counter()
-    for (rule, _), size in zip(hidden, sizes, strict=True):
-        by_rule[rule] += size
-    ((rule, size),) = by_rule.most_common(1)
-    return rule if size > _SHARE * total else None
-
-
-def _size(element: Element) -> int:
-    nodes = nodes_under(element, _UNCOUNTED)
-    return sum(len(node.data.strip()) for node in nodes if type(node) is Text)
+    return hidden if shown <= _LEAST else []

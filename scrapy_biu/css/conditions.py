@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 
-from scrapy_biu.css.limits import MAX_NESTING
+from scrapy_biu.css.limits import MAX_CONDITION_NESTING
 from scrapy_biu.css.syntax import closing_bracket
 
 Answer = bool | None
@@ -14,7 +14,7 @@ _NESTED = re.compile(r"\(\s*+(?:\(|not[\s(]|selector\()")
 
 def evaluate(condition: str, test: Callable[[str], Answer], depth: int = 0) -> Answer:
     """The answer to a condition. `test` answers for a term, such as `(hover)` or `print`."""
-    if depth > MAX_NESTING:
+    if depth > MAX_CONDITION_NESTING:
         return None
     tokens = _tokens(condition)
     if tokens[:1] == ["not"]:

@@ -11,6 +11,9 @@ from scrapy_biu.markup.repair import count
 _SELECTOR_STEPS = 10
 _NODES_A_STEP = 20  # turbohtml searches this many nodes while Python takes one step
 _CHARACTERS_A_PASS = 100  # a longer selector costs as much as several
+_CLASS_CHARACTERS_A_STEP = 200
+_USUAL_DEPTH = 64
+_DEEP_PAGE_FACTOR = 8  # a test may climb through all of an element's ancestors
 
 
 class Finder:
@@ -20,6 +23,7 @@ class Finder:
         self._root = root
         self._top = root.parent or root
         self._found: dict[str, list[Element]] = {}
+        self._longest_class = 0
 
     @cached_property
     def by_name(self) -> dict[str, list[Element]]:
@@ -27,6 +31,7 @@ class Finder:
         by_attribute = defaultdict(list)
         for element in self._top.select("[class]"):
             by_attribute[element.attr("class") or ""].append(element)
+        self._longest_class = max(map(len, by_attribute), default=0)
         found: defaultdict[str, list[Element]] = defaultdict(list)
         for classes, elements in by_attribute.items():
             for name in set(classes.lower().split()):
@@ -41,10 +46,13 @@ class Finder:
 
     def steps(self, selector: Selector) -> int:
         """What `find` costs for a selector that could match."""
-        passes = 1 + len(selector.text) // _CHARACTERS_A_PASS
         if selector.subject:
-            return _SELECTOR_STEPS + passes * len(self.by_name[selector.subject])
-        return _SELECTOR_STEPS + passes * self._node_count // _NODES_A_STEP
+            tests = len(self.by_name[selector.subject])
+        else:
+            tests = self._node_count // _NODES_A_STEP
+        tests *= _DEEP_PAGE_FACTOR if self._is_deep else 1
+        tests += self._longest_class // _CLASS_CHARACTERS_A_STEP
+        return _SELECTOR_STEPS + tests * (1 + len(selector.text) // _CHARACTERS_A_PASS)
 
     def find(self, selector: Selector) -> list[Element]:
         """The elements for a selector that could match, in no particular order."""
@@ -59,6 +67,10 @@ class Finder:
                 found = []
             self._found[text] = found
         return self._found[text]
+
+    @cached_property
+    def _is_deep(self) -> bool:
+        return count(self._root, "/*" * _USUAL_DEPTH) > 0
 
     @cached_property
     def _node_count(self) -> int:

@@ -12,10 +12,11 @@ MAX_TOTAL_SIZE = 12 * 1024 * 1024  # of one page's linked sheets
 MAX_PARSE_STEPS = 5_000_000  # for one sheet
 MAX_SHEET_STEPS = 5_000_000  # to match one linked sheet
 MAX_LINKED_STEPS = 15_000_000  # to parse and match all of a page's linked sheets
-MAX_VARIABLE_STEPS = 2_000_000
+MAX_VARIABLE_STEPS = 5_000_000
 
 # Past these, only the rule or the value is left out.
-MAX_NESTING = 32  # of blocks, of layers, of brackets in a condition, and of `var()`
+MAX_NESTING = 32  # of blocks, of layers and of `var()`
+MAX_CONDITION_NESTING = 6
 LONGEST_SELECTOR = 1000
 LONGEST_CONDITION = 1000
 LONGEST_VALUE = 500

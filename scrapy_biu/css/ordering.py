@@ -1,6 +1,7 @@
 """Putting a page's sheets and their layers in the order of the cascade."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
@@ -48,7 +49,8 @@ class PageSheets:
         self._base_url = base_url
         self._texts = texts
         self._layers: dict[Layer, int] = {}  # numbered in the order of first mention
-        self._count = self._linked_count = self._linked_size = 0
+        self._counts: Counter[str] = Counter()
+        self._known: set[str] = set()  # the text of each linked sheet so far
         for css, url, certain in sources(root, base_url):
             if url:
                 self._link(url, certain, (), ())
@@ -69,12 +71,16 @@ class PageSheets:
         """Place a linked or imported sheet, unless it is missing, in a cycle or past a limit."""
         if url in importers or len(importers) > limits.MAX_IMPORT_DEPTH:
             return
-        css = self._text(url) if self._linked_count < limits.MAX_SHEETS else None
-        room = min(limits.MAX_SHEET_SIZE, limits.MAX_TOTAL_SIZE - self._linked_size)
-        if css is None or len(css) > room:
+        # Imports are counted apart, so that those of one sheet cannot crowd out the page's links.
+        kind = "import" if importers else "link"
+        css = self._text(url) if self._counts[kind] < limits.MAX_SHEETS else None
+        if css is None or len(css) > limits.MAX_SHEET_SIZE:
             return
-        self._linked_count += 1
-        self._linked_size += len(css)
+        self._counts[kind] += 1
+        if css not in self._known:
+            if sum(map(len, self._known)) + len(css) > limits.MAX_TOTAL_SIZE:
+                return
+            self._known.add(css)
         with suppress(ParseError):
             self.linked_budget.spend(0)  # once it is used up, nothing more is parsed
             sheet = parse_sheet(css, self._properties)
@@ -92,8 +98,8 @@ class PageSheets:
     def _place(
         self, sheet: Sheet, url: str | None, certain: bool, layer: Layer, importers: tuple[str, ...]
     ) -> None:
-        self._count += 1
-        placed = PlacedSheet(sheet, url, certain, layer, self._count)
+        self._counts["placed"] += 1
+        placed = PlacedSheet(sheet, url, certain, layer, self._counts["placed"])
         budget = self.linked_budget if url else self.own_budget
         for entry in [*sheet.preamble, *sheet.layers]:
             name = placed.full_name(entry.layer if isinstance(entry, Import) else entry)

@@ -18,6 +18,7 @@ from scrapy_biu.css.syntax import closing_bracket, declarations, statements
 _AT_RULE = re.compile(r"(@[\w-]*+)\s*+(.*)", re.DOTALL)
 _STATEMENT_STEPS = 10
 _SELECTOR_STEPS = 25
+_CONDITION_STEPS = 3  # for each character
 _BYTES_AN_ENTRY = 600  # what a rule, a variable or a layer takes in memory, roughly
 
 
@@ -123,7 +124,7 @@ class _Parser:
             layer = layer_named(prelude) if prelude else (self._position,)
             return outer._replace(layer=self._add_layer(outer.layer + layer))
         if name in ("@media", "@supports"):
-            self.sheet.steps += len(prelude)
+            self.sheet.steps += _CONDITION_STEPS * len(prelude)
             answer = media.holds(prelude) if name == "@media" else supports.holds(prelude)
         elif name == "@container":  # it depends on the layout
             answer = None

@@ -13,7 +13,7 @@ from scrapy_biu.css.syntax import closing_bracket
 from scrapy_biu.limits import Budget, ParseError
 
 _VAR = re.compile(r"var\(", re.IGNORECASE)
-_LOOKUP_STEPS = 20
+_LOOKUP_STEPS = 10
 
 
 class Variables:
@@ -36,7 +36,7 @@ class Variables:
     def _substitute(self, text: str, element: Element, depth: int) -> str | None:
         result, start = "", 0
         while match := _VAR.search(text, start):
-            self._budget.spend(_LOOKUP_STEPS)
+            self._budget.spend(_LOOKUP_STEPS + len(text))
             if depth > MAX_NESTING:
                 return None
             end = closing_bracket(text, match.end() - 1)

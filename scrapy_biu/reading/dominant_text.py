@@ -7,6 +7,7 @@ from functools import cached_property
 
 from turbohtml import Element, Text
 
+from scrapy_biu.css.blank_pages import text_size, text_sizes
 from scrapy_biu.markup.nodes import nodes_under
 
 _LEAST = 200  # characters
@@ -31,7 +32,7 @@ class DominantText:
         if self._measured < _MOST_MEASURED:
             text = element.text
             self._measured += len(text) + _LEAST
-            size = _size(text)
+            size = text_size(text)
             if size <= _LEAST or self._page_has(2 * size):
                 return False
         return element in self._holders
@@ -39,24 +40,11 @@ class DominantText:
     def _page_has(self, size: int) -> bool:
         """Whether the page has so much text. It reads on only as far as it must."""
         while self._read_size < size and (text := next(self._unread, None)) is not None:
-            self._read_size += 0 if text.isspace() else _size(text)
+            self._read_size += 0 if text.isspace() else text_size(text)
         return self._read_size >= size
 
     @cached_property
     def _holders(self) -> set[Element]:
-        sizes: dict[Element, int] = {}
-        # In reverse, children come before their parents.
-        for element in reversed([self._root, *self._root.iter_elements()]):
-            size = 0
-            for child in element if element.tag not in _UNCOUNTED else ():
-                if type(child) is Text:
-                    size += _size(child.data)
-                elif type(child) is Element:
-                    size += sizes[child]
-            sizes[element] = size
+        sizes = text_sizes(self._root, _UNCOUNTED)
         most = max(_LEAST, sizes[self._root] / 2)
         return {element for element, size in sizes.items() if size > most}
-
-
-def _size(text: str) -> int:
-    return len(text) - text.count(" ") - text.count("\n") - text.count("\t")
