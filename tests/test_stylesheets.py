@@ -256,6 +256,12 @@ def test_a_hostile_sheet_is_passed_over_and_the_next_applies(hostile):
     assert lines(html, a=hostile(), b=HIDE) == ["x" * 5000]
 
 
+def test_a_sheet_that_would_skip_comments_again_and_again_is_passed_over():
+    sheet = "".join(f".x:empty:not(.n{n}){{top:0;float:left}}" for n in range(6000))
+    html = f"{LINK}<p class=x>{'<!---->' * 100_000}kept"
+    assert lines(html, a=sheet + HIDE) == ["kept"]
+
+
 def test_imports_that_multiply_end():
     sheets = {f"s{n}": f"@import 's{n + 1}.css';" * 50 for n in range(20)}
     assert not linked_shown(LINK, a=f"@import 's0.css'; {HIDE}", **sheets)

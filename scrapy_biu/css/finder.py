@@ -12,6 +12,7 @@ _SELECTOR_STEPS = 10
 _NODES_A_STEP = 20  # turbohtml searches this many nodes while Python takes one step
 _CHARACTERS_A_PASS = 100  # a longer selector costs as much as several
 _CLASS_CHARACTERS_A_STEP = 200
+_COMMENTS_A_STEP = 100  # `:empty` and `:first-child` have to skip them
 _USUAL_DEPTH = 64
 _DEEP_PAGE_FACTOR = 8  # a test may climb through all of an element's ancestors
 
@@ -52,6 +53,7 @@ class Finder:
             tests = self._node_count // _NODES_A_STEP
         tests *= _DEEP_PAGE_FACTOR if self._is_deep else 1
         tests += self._longest_class // _CLASS_CHARACTERS_A_STEP
+        tests += self._comment_count // _COMMENTS_A_STEP
         return _SELECTOR_STEPS + tests * (1 + len(selector.text) // _CHARACTERS_A_PASS)
 
     def find(self, selector: Selector) -> list[Element]:
@@ -71,6 +73,10 @@ class Finder:
     @cached_property
     def _is_deep(self) -> bool:
         return count(self._root, "/*" * _USUAL_DEPTH) > 0
+
+    @cached_property
+    def _comment_count(self) -> int:
+        return int(count(self._root, "/descendant::comment()"))
 
     @cached_property
     def _node_count(self) -> int:
