@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from scrapy_biu import limits
 from scrapy_biu.formats.chunking.chunks import Chunk, chunks
@@ -21,6 +21,11 @@ from scrapy_biu.sources import Document, Source, load
 from scrapy_biu.units.lists import integer_attribute
 from scrapy_biu.units.spans import Span, line_spans
 from scrapy_biu.units.unit import KEYS, Unit, build_units
+
+if TYPE_CHECKING:
+    from scrapy_biu.analysis.pairs import Pair
+    from scrapy_biu.analysis.records import Record
+    from scrapy_biu.analysis.tables import Table
 
 
 class Page:
@@ -68,6 +73,24 @@ class Page:
     def tree(self) -> dict[str, Any]:
         """The page's hierarchy: branches `{"tag", "children"}` whose leaves are the units."""
         return build_tree(self._reading, self.units)
+
+    def tables(self) -> "list[Table]":
+        """The data tables, as dicts with `xpath`, `caption`, `header` and `rows`."""
+        from scrapy_biu.analysis.tables import page_tables
+
+        return page_tables(self._detailed)
+
+    def pairs(self) -> "list[Pair]":
+        """The labelled values, as dicts with `label`, `value` and `xpath`."""
+        from scrapy_biu.analysis.pairs import page_pairs
+
+        return page_pairs(self._detailed)
+
+    def records(self) -> "list[Record]":
+        """The main series of posts, cards or notices, as dicts with `xpath` and `units`."""
+        from scrapy_biu.analysis.records import page_records
+
+        return page_records(self._reading, self.units)
 
     def markdown(self, *, links: bool = True, images: bool = True) -> str:
         """The page as Markdown, from its headline on: its main content, if that was labelled.

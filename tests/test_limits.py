@@ -31,7 +31,7 @@ HURTFUL = {
     "10,000 attributes": lambda: "<p " + " ".join(f"a{n}" for n in range(20_000)) + ">",
     "48th or later": lambda: f"<p><b hidden {ATTRIBUTES}>" + "<p>LEAK" * 1000,
     "paths, headings and URLs": lambda: f"<a href=/{'a' * 100_000}>" + "<p>x</p>" * 100,
-    "cells that span rows": lambda: "<table>" + "<tr><td rowspan=0>x" * 3000,
+    "cells that span rows": lambda: "<table>" + "<tr><td rowspan=2000>x" * 5000,
 }
 
 

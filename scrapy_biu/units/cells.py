@@ -2,7 +2,8 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from itertools import takewhile
+from collections.abc import Mapping
+from itertools import groupby, takewhile
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -32,13 +33,25 @@ class Cell(TypedDict):
     header: str | None
 
 
-class _Slot(NamedTuple):
+class Slot(NamedTuple):
     """The part of the grid that one cell covers. The ends are exclusive."""
 
     column: int
     end_column: int
     end_row: int
     cell: Box
+
+
+class _Taken(NamedTuple):
+    """Columns that are covered by cells from the rows above, until `end_row`."""
+
+    column: int
+    end_column: int
+    end_row: int
+
+
+Grid = list[list[Slot]]  # for each row, the cells that start in it
+CellTexts = Mapping[Box | None, list[str]]  # the lines of each cell that has any
 
 
 def line_cells(reading: Reading, budget: limits.Budget) -> list[Cell | None]:
@@ -51,7 +64,8 @@ def line_cells(reading: Reading, budget: limits.Budget) -> list[Cell | None]:
     return found
 
 
-def _cells(reading: Reading) -> dict[Box, Cell]:
+def table_grids(reading: Reading) -> dict[Box | None, Grid]:
+    """The grid of each table, in document order. Rows and cells outside any table go by `None`."""
     tables: dict[Box | None, Rows] = {}
     for box in reading.structures:
         role = box.verdict.role
@@ -61,21 +75,25 @@ def _cells(reading: Reading) -> dict[Box, Cell]:
             tables.setdefault(box.around.table, {})[box] = []
         elif role in tags.CELLS and box.parent:
             tables.setdefault(box.around.table, {}).setdefault(box.parent, []).append(box)
-    if not tables:
+    budget = limits.Budget(limits.MAX_SPAN_STEPS, "table cells that span rows")
+    return {table: _grid(rows, budget) for table, rows in tables.items()}
+
+
+def _cells(reading: Reading) -> dict[Box, Cell]:
+    grids = table_grids(reading)
+    if not grids:
         return {}
 
     texts: defaultdict[Box | None, list[str]] = defaultdict(list)
     for line in reading.lines:
         texts[line.place.cell].append(line.text)
-    budget = limits.Budget(limits.MAX_SPAN_STEPS, "table cells that span rows")
     found: dict[Box, Cell] = {}
-    for number, rows in enumerate(tables.values()):
-        grid = _grid(rows, budget)
-        header_rows = list(takewhile(lambda row: _is_header(row, texts), grid[:_MAX_HEADER_ROWS]))
-        headers = _Headers(header_rows, texts)
+    for number, grid in enumerate(grids.values()):
+        top_rows = header_rows(grid, texts)
+        headers = Headers(top_rows, texts)
         for row_number, row in enumerate(grid):
             for column, _, _, cell in row:
-                header = headers.above(column) if row_number >= len(header_rows) else None
+                header = headers.above(column) if row_number >= len(top_rows) else None
                 found[cell] = {
                     "table": number,
                     "row": row_number,
@@ -85,32 +103,53 @@ def _cells(reading: Reading) -> dict[Box, Cell]:
     return found
 
 
-def _grid(rows: Rows, budget: limits.Budget) -> list[list[_Slot]]:
+def _grid(rows: Rows, budget: limits.Budget) -> Grid:
     """Each row's own cells, placed around those that reach down from above."""
-    grid = []
-    reaching: list[_Slot] = []
-    group = None
-    for number, (row, row_cells) in enumerate(rows.items()):
-        if row.parent is not group:  # spans end with their thead, tbody or tfoot
-            group, reaching = row.parent, []
-        budget.spend(len(reaching))
-        reaching = sorted((slot for slot in reaching if slot.end_row > number), key=_COLUMN)
-        slots = []
-        column = passed = 0
-        for cell in row_cells:
-            while passed < len(reaching) and reaching[passed].column <= column:
-                column = max(column, reaching[passed].end_column)
-                passed += 1
-            width = min(max(integer_attribute(cell, "colspan", 1), 1), _MAX_COLSPAN)
-            height = min(integer_attribute(cell, "rowspan", 1), _MAX_ROWSPAN) or _MAX_ROWSPAN
-            slots.append(_Slot(column, column + width, number + height, cell))
-            column += width
-        reaching += (slot for slot in slots if slot.end_row > number + 1)
-        grid.append(slots)
+    grid: Grid = []
+    # Spans end with their thead, tbody or tfoot.
+    for _, group in groupby(rows, attrgetter("parent")):
+        group_rows = [rows[row] for row in group]
+        group_end = len(grid) + len(group_rows)
+        reaching: list[_Taken] = []
+        for number, row_cells in enumerate(group_rows, len(grid)):
+            budget.spend(len(reaching))
+            reaching = _still_taken(reaching, number)
+            slots = []
+            column = passed = 0
+            for cell in row_cells:
+                while passed < len(reaching) and reaching[passed].column <= column:
+                    column = max(column, reaching[passed].end_column)
+                    passed += 1
+                width = min(max(integer_attribute(cell, "colspan", 1), 1), _MAX_COLSPAN)
+                height = min(integer_attribute(cell, "rowspan", 1), _MAX_ROWSPAN)
+                end_row = min(number + max(height, 1), group_end) if height else group_end
+                slots.append(Slot(column, column + width, end_row, cell))
+                column += width
+            reaching += (_Taken(*slot[:3]) for slot in slots if slot.end_row > number + 1)
+            grid.append(slots)
     return grid
 
 
-def _is_header(row: list[_Slot], texts: dict[Box | None, list[str]]) -> bool:
+def _still_taken(reaching: list[_Taken], row: int) -> list[_Taken]:
+    """The columns that are taken in a row, from the left.
+
+    Neighbours that end in the same row become one, so `rowspan=0` in every row costs linear time.
+    """
+    found: list[_Taken] = []
+    for taken in sorted(taken for taken in reaching if taken.end_row > row):
+        if found and (found[-1].end_column, found[-1].end_row) == (taken.column, taken.end_row):
+            found[-1] = _Taken(found[-1].column, taken.end_column, taken.end_row)
+        else:
+            found.append(taken)
+    return found
+
+
+def header_rows(grid: Grid, texts: CellTexts) -> Grid:
+    """The rows at the top of a table that its markup calls headers."""
+    return list(takewhile(lambda row: _is_header(row, texts), grid[:_MAX_HEADER_ROWS]))
+
+
+def _is_header(row: list[Slot], texts: CellTexts) -> bool:
     """Whether a row is in `thead`, or has all of its text in `th`."""
     above = row[0].cell.parent if row else None
     while above and above.tag not in ("thead", "table"):
@@ -120,10 +159,10 @@ def _is_header(row: list[_Slot], texts: dict[Box | None, list[str]]) -> bool:
     return {slot.cell.verdict.role for slot in row if slot.cell in texts} == {"th"}
 
 
-class _Headers:
+class Headers:
     """The header text above each column of one table."""
 
-    def __init__(self, rows: list[list[_Slot]], texts: dict[Box | None, list[str]]) -> None:
+    def __init__(self, rows: Grid, texts: CellTexts) -> None:
         if len(rows) > 1 and len(rows[0]) == 1:  # one cell across the top titles the table
             rows = rows[1:]
         self._rows = [row for row in rows if row]
@@ -135,6 +174,7 @@ class _Headers:
         self._known: dict[int, str | None] = {}
 
     def above(self, column: int) -> str | None:
+        """The texts of the header rows, joined with slashes."""
         if column not in self._known:
             found = []
             for row in self._rows:

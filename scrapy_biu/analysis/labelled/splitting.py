@@ -1,0 +1,142 @@
+"""Cutting one line into its `Label: value` parts."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from scrapy_biu.analysis.labelled.labels import (
+    CHINESE,
+    LONGEST_LABEL,
+    PADDING,
+    is_label,
+    tidy_label,
+)
+from scrapy_biu.markup.text import line_text
+from scrapy_biu.model import Box, Line, Piece
+
+_MOST_STARTS = 6  # to try before each colon, which keeps the work linear
+
+# The colon of a time, a ratio, a URL or a C++ name ends no label.
+_COLON = re.compile(r"(?<!\d)：|：(?!\d\d(?!\d))|(?<![\d:]):(?!//|:)|(?<=\d):(?![\d:])")
+# What may part a value from the next label in its line.
+_SEPARATORS = " |｜/·•,，;；、"
+_GAP = re.compile(r"\s[|｜/·•]\s|[|｜;；,，。]|\s")
+_WIDE_SPACE = re.compile(r"[\xa0\u2002\u2003\u3000]|[ ]{2}")
+_SPREAD_LABEL = re.compile(r"(?<!\S)(?:[\u4e00-\u9fff] )+[\u4e00-\u9fff] ?$")
+_DATE = re.compile(r"\d{4}[-/.年]\d|\d:\d\d")
+
+# Where in a line the text of an element starts, or text after a wide space, and whether it is bold.
+Edges = dict[int, bool]
+
+
+class Labelled(NamedTuple):
+    """A tidied label, and its value, which is empty where the line has none."""
+
+    label: str
+    value: str
+
+
+def labelled_values(line: Line, pieces: list[Piece], bold: set[Box]) -> Iterator[Labelled]:
+    """Each `Label: value` of a line. A line that begins with a sentence has none."""
+    text = line.text
+    colons = [match.start() for match in _COLON.finditer(text) if _ends_label(text, match.start())]
+    if not colons:
+        return
+    edges = _edges(text, pieces, bold)
+    first = _first_label(text, colons[0], edges)
+    if first is None:
+        return
+    labels = [(first, colons[0])]  # the start of each label, and its colon
+    for previous, colon in pairwise(colons):
+        start = _later_label(text, previous + 1, colon, edges)
+        if start is not None:
+            labels.append((start, colon))
+    ends = [*(start for start, _ in labels[1:]), len(text)]
+    for (start, colon), end in zip(labels, ends, strict=True):
+        label, value = text[start:colon], text[colon + 1 : end].strip(PADDING)
+        if end < len(text):
+            value = value.rstrip(_SEPARATORS + "[【(（")
+        for opening, closing in ("[]", "【】"):  # as in "【字体：大 中 小】"
+            if label.startswith(opening) and closing not in label:
+                label, value = label[1:], value.partition(closing)[0]
+        yield Labelled(tidy_label(label), value.rstrip("；;"))
+
+
+def starts_with_label(text: str) -> bool:
+    """Whether a line's text begins with a label and its colon."""
+    colon = _COLON.search(text, 0, LONGEST_LABEL + 3)
+    return bool(colon and _ends_label(text, colon.start()) and is_label(text[: colon.start()]))
+
+
+def _ends_label(text: str, colon: int) -> bool:
+    """A plain colon inside a word, as in "mailto:x" or "og:title", ends no label."""
+    around = text[max(colon - 1, 0) : colon + 2]
+    return not (around.isascii() and around[0].isalpha() and around[-1].islower())
+
+
+def _edges(text: str, pieces: list[Piece], bold: set[Box]) -> Edges:
+    edges: Edges = {}
+    end = 0
+    for piece in pieces:
+        for part in _WIDE_SPACE.split(piece.text):
+            if words := line_text(part):
+                start = text.find(words, end, end + len(words) + 2)
+                if start < 0:
+                    return edges
+                edges[start] = piece.box in bold
+                end = start + len(words)
+    return edges
+
+
+def _first_label(text: str, colon: int, edges: Edges) -> int | None:
+    """Where the label before a line's first colon starts: with the line, or after a byline."""
+    if colon > LONGEST_LABEL:
+        return None
+    elements, gaps = _possible_starts(text, 0, colon, edges)
+    # "Ann" and "Published" in two elements that touch are two words.
+    for start in elements:
+        if start and text[start - 1].islower() and text[start].isupper():
+            return start
+    if not _DATE.search(text, 0, colon):
+        return 0 if is_label(text[:colon], is_marked=edges.get(0, False)) else None
+    return min((start for start in elements + gaps if _DATE.search(text, 0, start)), default=None)
+
+
+def _later_label(text: str, after: int, colon: int, edges: Edges) -> int | None:
+    """Where the value that starts at `after` ends, and the label before the next colon starts."""
+    low = max(after, colon - LONGEST_LABEL)
+    low += text.startswith(" ", low)
+    if spread := _SPREAD_LABEL.search(text, low, colon):
+        return spread.start()
+    elements, gaps = _possible_starts(text, low, colon, edges)
+    # Bold text is the label, however many elements it is split over.
+    if bold := [start for start in elements if edges[start] and start > low]:
+        return bold[0]
+    # A label right after a colon leaves the one before it without a value.
+    if elements and (elements[-1] > low or " " not in text[low:colon]):
+        return elements[-1]
+    if parted := [
+        start for start in gaps if text[start - 1] != " " or text[start - 2] in _SEPARATORS
+    ]:
+        return parted[0]
+    if CHINESE.match(text, colon - 1):
+        return max(gaps, default=None)
+    # Where only a space parts them, a capital tells the label from the short value before it.
+    capitals = [start for start in gaps if text[start].isupper()]
+    return capitals[-1] if capitals and colon - after <= LONGEST_LABEL else None
+
+
+def _possible_starts(text: str, low: int, colon: int, edges: Edges) -> tuple[list[int], list[int]]:
+    """Where a label could start before a colon: at the edges of elements, and after gaps."""
+
+    def starts_label(start: int) -> bool:
+        label = text[start:colon].strip()
+        return len(label) > 1 and (label[0].isalpha() or label[0] in "[【") and is_label(label)
+
+    elements = [start for start in range(low, colon) if start in edges]
+    gaps = [match.end() for match in _GAP.finditer(text, low, colon)]
+    return (
+        list(filter(starts_label, elements[-_MOST_STARTS:])),
+        list(filter(starts_label, gaps[-_MOST_STARTS:])),
+    )

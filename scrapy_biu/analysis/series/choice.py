@@ -1,0 +1,79 @@
+"""Which group of similar blocks is the page's main series, if any is. Sizes are in bytes."""
+
+from itertools import pairwise
+from statistics import fmean, median
+
+from scrapy_biu.analysis.series.blocks import Run, groups, likeness
+from scrapy_biu.analysis.series.candidates import Series, candidate
+from scrapy_biu.analysis.series.evidence import Evidence
+
+_LONGEST_CARD = 1000
+_SHORTEST_BARE_TITLE = 30
+_SHORTEST_DESCRIPTION = 15
+_MOST_TITLES_IN_A_CARD = 3
+_INTRODUCTION = 800
+_LONG_POST = 1500
+_FEWEST_RECORDS = 0.6  # as a share of the blocks in a series
+
+
+def best_series(evidence: Evidence) -> Series | None:
+    """The series that scores highest."""
+    best, best_score = None, 0.0
+    for group in groups(evidence.blocks[0]):
+        series = candidate(group, evidence)
+        if series and (found := score(series, evidence)) > best_score:
+            best, best_score = series, found
+    return best
+
+
+def score(series: Series, evidence: Evidence) -> float:
+    """More text, in more records that are more like each other, scores higher."""
+    runs = series.runs
+    if _is_layout(series, evidence):
+        return 0.0
+    share = fmean(_could_be_record(run, series, evidence) for run in runs)
+    if share < _FEWEST_RECORDS:
+        return 0.0
+    weight = sum(_weight(run, evidence) for run in runs)
+    regularity = fmean(likeness(a.block.shape, b.block.shape) for a, b in pairwise(runs))
+    return weight * share * series.strength * regularity * _prominence(runs, evidence)
+
+
+def _is_layout(series: Series, evidence: Evidence) -> bool:
+    """Whether these are the parts of a page or an article, which merely look alike."""
+    sizes = [evidence.size(run.start, run.end) for run in series.runs]
+    if series.marked_by != "byline":
+        return len(sizes) < 3 or median(sizes) > _LONGEST_CARD or max(sizes) > 0.6 * sum(sizes)
+    # One post can be far longer than the rest, but then they share a template to the letter.
+    is_lopsided = max(sizes) > max(0.7 * sum(sizes), _LONG_POST)
+    return is_lopsided and (series.strength < 1 or not series.runs[0].block.name)
+
+
+def _could_be_record(run: Run, series: Series, evidence: Evidence) -> bool:
+    _, start, end = run
+    size, titles = evidence.size(start, end), evidence.titles(start, end)
+    if series.marked_by != "title":
+        return end - start > 1 or size > evidence.plain(start, end)  # more than a bare date
+    if end - start == 1:  # a menu's entries are shorter than a notice's title
+        return size >= _SHORTEST_BARE_TITLE and len(series.runs) > 4
+    if titles > _MOST_TITLES_IN_A_CARD:  # a column of a menu
+        return False
+    is_described = evidence.plain(start, end) >= _SHORTEST_DESCRIPTION
+    return is_described or size >= _SHORTEST_BARE_TITLE * (titles + 1)
+
+
+def _weight(run: Run, evidence: Evidence) -> float:
+    """The size of a record, in which links count half, and each further byte counts less.
+
+    So the cards of a grid together outweigh the rows that hold them.
+    """
+    size = (evidence.size(run.start, run.end) + evidence.plain(run.start, run.end)) / 2
+    return float(size**0.7)
+
+
+def _prominence(runs: list[Run], evidence: Evidence) -> float:
+    """The main series begins soon after the headline."""
+    if runs[-1].end <= evidence.headline:
+        return 0.2
+    before = evidence.prose(min(evidence.headline, runs[0].start), runs[0].start)
+    return 1 / (1 + before / _INTRODUCTION)

@@ -1,0 +1,202 @@
+"""What a page's lines and class names say about where its records are.
+
+Sizes are in UTF-8 bytes, since a Chinese character says about as much as three Latin letters.
+"""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable
+from itertools import accumulate
+from typing import Literal, NamedTuple
+
+from scrapy_biu.analysis.series.blocks import Block, Run, ancestors, page_blocks
+from scrapy_biu.model import Box, Line, Reading
+
+_LONGEST_BYLINE = 160
+_SHORTEST_PROSE = 100
+_SHORTEST_TITLE = 12
+_MOST_SEARCHED = 300  # characters of a URL, or of the classes of an element
+# A record's own fields are among its first or last few, and not deep inside its prose.
+_FIELDS_AT_AN_END = 6
+_PROSE_BESIDE_A_FIELD = 400
+
+_MONTH = (
+    r"(?:jan(?:uary?|vier)?|feb(?:ruary?)?|f[eé]v(?:rier)?|m[aä]r(?:ch|z|s)?|a[pv]r(?:il)?|ma[yi]"
+    r"|jun[ei]?|juin|jul[yi]?|juil(?:let)?|aug(?:ust)?|août|sept?(?:ember|embre)?"
+    r"|o[ck]t(?:ober|obre)?|nov(?:ember|embre)?|d[eé][cz](?:ember|embre)?)\b\.?"
+)
+_DATE = re.compile(
+    rf"""(?<![\d.])(?: (?:19|20)\d\d[-/.年]\ ?\d\d?(?!\d) | \d\d?[-/.]\d\d?[-/.]\d\d | \d\d?:\d\d
+        | [01]\d[-/][0-3]\d(?!\d) | \d\d?月\d | \d\d?(?:\.|st|nd|rd|th)?[ -]{_MONTH}
+        | \d+\ ?(?:秒|分钟|小时|天|周|个月|年)前 | \d\d?(?:[hdwy]|mo|\ yr)\b )
+    | \b{_MONTH}\ '?\d | \bago\b | \b(?:vor|il\ y\ a|hace)\ \d | \byesterday\b | 昨天 | 前天""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_PRICE = re.compile(
+    r"(?:[$€£¥￥₹₩₽]|\b(?:USD|EUR|GBP|CHF|RMB|Rs\.?)) ?\d"
+    r"|\d ?(?:[$€£₽円]|万?元|(?:USD|EUR|kr|zł)\b)"
+)
+_SENTENCE = re.compile(r"[a-z]{3}[.!?]$|[。！？；]$")
+
+# Words in the class or id of an element.
+_NAMES_BYLINE = re.compile(r"author|user|byline|(?<![a-z])(?:date|time)(?!line)", re.IGNORECASE)
+_NAMES_MARGIN = re.compile(
+    r"""(?<![a-z])(?<!has-)(?<!with-)(?<!no-)(?: (?:mega|sub|main|top)?(?:nav|menu) | foot(?!b)
+    | sidebar | related | similar | recommend | cookie | consent | facet | breadcrumb)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_NAMES_THREAD = re.compile(r"question|topic|thread|discussion|forum|bbs", re.IGNORECASE)
+_PROFILE_URL = re.compile(r"/(?:u|users?|members?|profiles?|people)[/.]|[?&-]uid\b|viewprofile")
+_MARGIN_ROLES = {"navigation", "menu", "menubar", "complementary", "contentinfo", "dialog"}
+
+FieldType = Literal["byline", "price", "title"]
+
+
+class Field(NamedTuple):
+    """A telling line, as a template would repeat it in every record.
+
+    A byline is a short line with a date or an author, and a title is a link to another page.
+    """
+
+    type: FieldType
+    kind: tuple[str, str]  # of the block that owns the line
+
+
+class Tally:
+    """A number for each line, which can be summed over any run of lines in one step."""
+
+    def __init__(self, values: Iterable[int]) -> None:
+        self._sums = [0, *accumulate(values)]
+
+    def __call__(self, start: int = 0, end: int = -1) -> int:
+        return self._sums[end] - self._sums[start]
+
+
+class Evidence:
+    """The measurements of one page, which must have a line.
+
+    Attributes:
+        blocks, owners: All blocks, and the one that owns each line.
+        margins: The blocks in a menu, a sidebar, a footer or the like.
+        headline: The number of the line that heads the content, or 0.
+        size, plain: The size of all text, and of the text outside links.
+        prose: The size of the running text outside the margins.
+        titles: The number of titles. A link around several lines is one.
+    """
+
+    def __init__(self, reading: Reading) -> None:
+        lines = reading.lines
+        self.blocks, self.owners = page_blocks(lines)
+        sizes = [len(line.text.encode()) for line in lines]
+        plain = [size - _linked_size(line) for line, size in zip(lines, sizes, strict=True)]
+        self.size, self.plain = Tally(sizes), Tally(plain)
+        self.headline = _headline(lines, reading.title.text if reading.title else "")
+        self.margins = self._margins()
+        self.prose = Tally(
+            size if size >= _SHORTEST_PROSE and owner not in self.margins else 0
+            for owner, size in zip(self.owners, plain, strict=True)
+        )
+        types = list(map(_field_types, lines, sizes, plain))
+        targets = [line.links[0][0] if line.links else None for line in lines]
+        self.titles = Tally(
+            "title" in found and target != previous
+            for found, target, previous in zip(types, targets, [None, *targets], strict=False)
+        )
+        self._field_lines = [number for number, found in enumerate(types) if found]
+        self._types = types
+
+    def fields(self, start: int, end: int) -> list[Field]:
+        """The different fields near the two ends of a run of lines."""
+        low, high = bisect_left(self._field_lines, start), bisect_left(self._field_lines, end)
+        first = self._field_lines[low : min(low + _FIELDS_AT_AN_END, high)]
+        last = self._field_lines[max(low + _FIELDS_AT_AN_END, high - _FIELDS_AT_AN_END) : high]
+        found = (
+            Field(type_, self.owners[number].kind)
+            for number in first + last
+            if min(self.prose(start, number), self.prose(number + 1, end)) < _PROSE_BESIDE_A_FIELD
+            for type_ in self._types[number]
+        )
+        return list(dict.fromkeys(found))
+
+    def has_byline(self, start: int, end: int) -> bool:
+        return any(field.type == "byline" for field in self.fields(start, end))
+
+    def are_posts(self, runs: list[Run]) -> bool:
+        """Whether these are people's own words, unlike teasers, which are mostly links."""
+        size = sum(self.size(run.start, run.end) for run in runs)
+        return sum(self.plain(run.start, run.end) for run in runs) >= 0.6 * size
+
+    def _margins(self) -> set[Block]:
+        found: set[Block] = set()
+        for block in self.blocks:
+            # A wrapper of the content is often named after what stands beside it.
+            is_wrapper = (
+                self.plain(block.start, block.end) > self.plain() / 2
+                or block.start < self.headline < block.end
+            ) and block.box.tag != "nav"
+            if block.parent in found or (not is_wrapper and _is_margin(block.box)):
+                found.add(block)
+        return found
+
+
+def is_in_thread(block: Block) -> bool:
+    """Whether the names of a block or of those around it speak of a forum."""
+    return any(_NAMES_THREAD.search(names(above.box)) for above in [block, *ancestors([block])])
+
+
+def names(box: Box) -> str:
+    """An element's classes and id."""
+    attr = box.element.attr
+    return f"{attr('id') or ''} {attr('class') or ''}"[:_MOST_SEARCHED]
+
+
+def _linked_size(line: Line) -> int:
+    return sum(len(line.text[start:end].encode()) for _, start, end in line.links)
+
+
+def _field_types(line: Line, size: int, plain: int) -> tuple[FieldType, ...]:
+    found: list[FieldType] = []
+    if plain <= _LONGEST_BYLINE and line.place.kind != "code":
+        # A long title has its date before or after it.
+        ends = line.text if size <= _LONGEST_BYLINE else f"{line.text[:80]} {line.text[-80:]}"
+        if not _SENTENCE.search(line.text[-4:]):
+            if _DATE.search(ends) or _names_author(line):
+                found.append("byline")
+            if _PRICE.search(ends):
+                found.append("price")
+    shortest = 1 if line.place.kind == "heading" else _SHORTEST_TITLE
+    if size - plain >= max(plain, shortest) and not line.links[0][0].startswith("#"):
+        found.append("title")
+    return tuple(found)
+
+
+def _names_author(line: Line) -> bool:
+    """Many forums leave a post's date to a script, but all link to its author."""
+    if line.links and _PROFILE_URL.search(line.links[0][0][:_MOST_SEARCHED]):
+        return True
+    return bool(_NAMES_BYLINE.search(names(line.box)))
+
+
+def _is_margin(box: Box) -> bool:
+    return (
+        box.tag in ("nav", "aside", "footer")
+        or box.element.attr("role") in _MARGIN_ROLES
+        or bool(_NAMES_MARGIN.search(names(box)))
+    )
+
+
+def _headline(lines: list[Line], title: str) -> int:
+    """The longest line that is a top-level heading or begins the page's title.
+
+    A shorter one is often the site's name.
+    """
+    found = [
+        number
+        for number, line in enumerate(lines)
+        if not line.place.asides
+        and (
+            (line.place.kind == "heading" and line.place.level == 1)
+            or (len(line.text) > len(title) / 3 and title.startswith(line.text))
+        )
+    ]
+    return max(found, key=lambda number: len(lines[number].text), default=0)

@@ -1,0 +1,213 @@
+"""`page.tables()`: the tables that hold data, as rows of strings."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from dataclasses import dataclass
+
+from typing_extensions import TypedDict
+
+from scrapy_biu import limits
+from scrapy_biu.analysis.bold import bold_boxes, is_bold, line_pieces
+from scrapy_biu.model import Box, Line, Reading
+from scrapy_biu.units.cells import Grid, Slot, header_rows, table_grids
+from scrapy_biu.units.paths import box_paths
+
+# Spans and short rows make the output larger than the page, so it has limits of its own.
+MAX_SLOTS = 2_000_000
+MAX_CHARACTERS = 50_000_000
+
+# Without a header, a table holds data only if most of its cells are as small as values are.
+_MOST_LINES_IN_VALUE = 6
+_LONGEST_VALUE = 500
+_LONGEST_BOLD_HEADER = 80
+
+
+class Table(TypedDict):
+    """A data table. The header and all rows are equally long."""
+
+    xpath: str
+    caption: str | None
+    header: list[str] | None
+    rows: list[list[str]]
+
+
+@dataclass
+class DataTable:
+    """A data table before its spans are written out. The numbers are rows of `grid`."""
+
+    box: Box
+    grid: Grid
+    title: Box | None  # one cell across the top
+    header: range
+    body: range
+
+
+class Cells:
+    """What the cells of a page hold. A nested table's text is in its own cells alone."""
+
+    def __init__(self, reading: Reading) -> None:
+        self.lines: dict[Box | None, list[Line]] = {}
+        self.captions: defaultdict[Box | None, list[str]] = defaultdict(list)
+        self._regular: set[Box] = set()  # the cells with text that is not bold
+        bold = bold_boxes(reading)
+        for line, pieces in line_pieces(reading):
+            cell, table = line.place.cell, line.place.table
+            if cell and cell.around.table is table:
+                self.lines.setdefault(cell, []).append(line)
+                if not is_bold(pieces, bold):
+                    self._regular.add(cell)
+            elif table:
+                self.captions[table].append(line.text)
+        self.texts = {cell: [line.text for line in lines] for cell, lines in self.lines.items()}
+
+    def text(self, cell: Box) -> str:
+        return "\n".join(self.texts.get(cell, ()))
+
+    def filled(self, row: list[Slot]) -> list[Box]:
+        """The cells of a row that have text."""
+        return [slot.cell for slot in row if slot.cell in self.lines]
+
+    def stands_out(self, cell: Box) -> bool:
+        """Whether a cell is a header or is all bold."""
+        return cell.verdict.role == "th" or (cell in self.lines and cell not in self._regular)
+
+    def is_value(self, cell: Box) -> bool:
+        lines = self.lines.get(cell, ())
+        return (
+            len(lines) <= _MOST_LINES_IN_VALUE
+            and sum(len(line.text) for line in lines) <= _LONGEST_VALUE
+        )
+
+
+def page_tables(reading: Reading) -> list[Table]:
+    """The data tables in document order. The reading must have its nodes."""
+    cells = Cells(reading)
+    tables = data_tables(table_grids(reading), cells)
+    slots = limits.Budget(MAX_SLOTS, "cells in its tables, with spans written out")
+    characters = limits.Budget(MAX_CHARACTERS, "characters in its tables, with spans written out")
+    found: list[Table] = []
+    for table, path in zip(tables, box_paths(table.box for table in tables), strict=True):
+        rows = _write_out(table, cells, slots, characters)
+        top = [rows[number] for number in table.header]
+        caption = cells.captions.get(table.box) or cells.texts.get(table.title, [])
+        found.append(
+            {
+                "xpath": path,
+                "caption": " ".join(caption) or None,
+                "header": [_header(column) for column in zip(*top, strict=True)] or None,
+                "rows": [rows[number] for number in table.body if any(rows[number])],
+            }
+        )
+    return found
+
+
+def data_tables(grids: dict[Box | None, Grid], cells: Cells) -> list[DataTable]:
+    """The tables that hold data, unlike those that only lay out the page."""
+    wrappers = {
+        table.around.table
+        for table, grid in grids.items()
+        if table and (any(map(cells.filled, grid)) or table in cells.captions)
+    }
+    found = []
+    for box, grid in grids.items():
+        if box and box.element.attr("role") not in ("presentation", "none"):
+            table = _divide(box, grid, cells)
+            if _holds_data(table, cells, holds_tables=box in wrappers):
+                found.append(table)
+    return found
+
+
+def _divide(box: Box, grid: Grid, cells: Cells) -> DataTable:
+    """Find a table's title, header and body."""
+    start = next((number for number, row in enumerate(grid) if cells.filled(row)), len(grid))
+    title = None
+    is_across = start + 1 < len(grid) and len(grid[start]) == 1 < len(grid[start + 1])
+    if is_across and grid[start][0].end_column > 1 and box not in cells.captions:
+        title = grid[start][0].cell
+        start += 1
+    rows = grid[start:]
+    count = len(header_rows(rows, cells.texts)) or _bold_header_rows(rows, cells)
+    if count == len(rows) > 1:  # where every row is a header, only the first is
+        count = 1
+    elif count and len(rows) > 1 and _labels_its_own_cells(rows[0], rows[1], cells):
+        count = 0
+    return DataTable(box, grid, title, range(start, start + count), range(start + count, len(grid)))
+
+
+def _labels_its_own_cells(first: list[Slot], second: list[Slot], cells: Cells) -> bool:
+    """Whether the first row is a label and a value like the next, and only lacks its value."""
+    roles = [[slot.cell.verdict.role for slot in row[:2]] for row in (first, second)]
+    return roles[0] == roles[1] == ["th", "td"] and not cells.filled(first[1:2])
+
+
+def _bold_header_rows(rows: Grid, cells: Cells) -> int:
+    """How many rows at the top are a header only by being bold: none, one, or two under spans."""
+
+    def is_bold_row(row: list[Slot]) -> bool:
+        filled = cells.filled(row)
+        return len(filled) > 1 and all(
+            cells.stands_out(cell) and len(cells.text(cell)) <= _LONGEST_BOLD_HEADER
+            for cell in filled
+        )
+
+    if len(rows) < 2 or not is_bold_row(rows[0]) or all(map(is_bold_row, rows)):
+        return 0
+    has_groups = any(slot.end_column - slot.column > 1 for slot in rows[0])
+    return 2 if has_groups and len(rows) > 2 and is_bold_row(rows[1]) else 1
+
+
+def _holds_data(table: DataTable, cells: Cells, holds_tables: bool) -> bool:
+    header = [cell for number in table.header for cell in cells.filled(table.grid[number])]
+    rows = [filled for number in table.body if (filled := cells.filled(table.grid[number]))]
+    body = [cell for row in rows for cell in row]
+    if not body:
+        return False
+    if len(header) > 1 and any(cell.verdict.role == "th" for cell in header):
+        return True
+    if holds_tables:
+        return False
+    if sum(len(row) > 1 and row[0].verdict.role == "th" for row in rows) > len(rows) / 2:
+        return True
+    share_of_values = sum(map(cells.is_value, body)) / len(body)
+    if header:  # one cell under one header is a box with a title
+        return len(body) > 1 and share_of_values >= (0.6 if len(header) > 1 else 1)
+    full_rows = sum(len(row) > 1 for row in rows)
+    fewest = 1 if table.box in cells.captions else max(2, len(rows) / 2)
+    lines = [line for cell in body for line in cells.lines[cell]]
+    return full_rows >= fewest and share_of_values >= 0.8 and not _is_page_furniture(lines)
+
+
+def _is_page_furniture(lines: list[Line]) -> bool:
+    """Whether these lines are a menu, or hold the page's headline or a list of links."""
+    linked = [sum(end - start for _, start, end in line.links) for line in lines]
+    return (
+        sum(linked) >= 0.8 * sum(len(line.text) for line in lines)
+        or any(line.place.kind == "heading" and line.place.level == 1 for line in lines)
+        or sum(line.place.kind == "list_item" and bool(line.links) for line in lines)
+        > len(lines) / 3
+    )
+
+
+def _write_out(
+    table: DataTable, cells: Cells, slots: limits.Budget, characters: limits.Budget
+) -> list[list[str]]:
+    """Every row of the grid, with each cell's text in all the places that it covers.
+
+    A column in which no cell starts has no width on the page, and is left out.
+    """
+    starts = sorted({slot.column for row in table.grid for slot in row})
+    slots.spend(len(starts) * len(table.grid))
+    rows = [[""] * len(starts) for _ in table.grid]
+    for number, row in enumerate(table.grid):
+        for column, end_column, end_row, cell in row:
+            if text := cells.text(cell):
+                left, right = bisect_left(starts, column), bisect_left(starts, end_column)
+                characters.spend(len(text) * (right - left) * (end_row - number))
+                for covered in rows[number:end_row]:
+                    covered[left:right] = [text] * (right - left)
+    return rows
+
+
+def _header(texts: tuple[str, ...]) -> str:
+    """One name for a column, from its texts in the rows of the header."""
+    return " / ".join(" ".join(text.split()) for text in dict.fromkeys(texts) if text)

@@ -1,0 +1,112 @@
+import pytest
+
+from scrapy_biu import ParseError, parse
+
+PROSE = "Green tea is heated soon after picking, which keeps the leaves green. " * 10
+
+
+def table(html):
+    (found,) = parse(html).tables()
+    return found
+
+
+def shown(html):
+    found = table(html)
+    return found["header"], found["rows"]
+
+
+def test_a_table_has_its_path_caption_header_and_rows():
+    html = "<p>x</p><table><caption>Teas</caption><tr><th>Tea<th>Price<tr><td>Assam<td>$6</table>"
+    assert table(html) == {
+        "xpath": "/html[1]/body[1]/table[1]",
+        "caption": "Teas",
+        "header": ["Tea", "Price"],
+        "rows": [["Assam", "$6"]],
+    }
+
+
+@pytest.mark.parametrize(
+    ("rows", "header"),
+    [
+        ("<tr><td><b>序号</b><td><strong><span>金额</span></strong>", ["序号", "金额"]),
+        ("<thead><tr><td>A<td>B</thead>", ["A", "B"]),
+        ("<tr><td><th>B", ["", "B"]),
+        ("<tr><th>Net<br>weight<th>B", ["Net weight", "B"]),
+        ("<tr><th colspan=2>Size<tr><th>W<th>H", ["W", "H"]),
+        ("<tr><td><b>A</b><td><b>B</b> and more", None),
+        ("<tr><th>A<td>", None),
+    ],
+)
+def test_the_header(rows, header):
+    assert table(f"<table>{rows}<tr><th>a<td>1<tr><th>b<td>2</table>")["header"] == header
+
+
+@pytest.mark.parametrize("cell", ["<th{}>{}", "<td{}><b>{}</b>"])
+def test_header_rows_are_joined(cell):
+    top = cell.format(" rowspan=2", "Tea") + cell.format(" colspan=2", "Price")
+    second = cell.format("", "Old") + cell.format("", "New")
+    assert shown(f"<table><tr>{top}<tr>{second}<tr><td>Assam<td>7<td>6</table>") == (
+        ["Tea", "Price / Old", "Price / New"],
+        [["Assam", "7", "6"]],
+    )
+
+
+def test_one_cell_across_the_top_is_the_caption():
+    found = table("<table><tr><td colspan=2>中标结果<tr><th>包号<th>金额<tr><td>A<td>9</table>")
+    assert (found["caption"], found["header"]) == ("中标结果", ["包号", "金额"])
+
+
+def test_spans_are_repeated_short_rows_padded_and_empty_rows_left_out():
+    html = """<table><tr><th>A<th>B<th>C<tr><td rowspan=2>a<td colspan=2>b<tr><td><td>c<p>d
+    <tr><td><td><tr><td>e</table>"""
+    assert shown(html)[1] == [["a", "b", "b"], ["a", "", "c\nd"], ["e", "", ""]]
+
+
+def test_a_span_ends_with_its_row_group_and_adds_no_column_or_row():
+    html = """<table><tr><th>A<th>B<tbody><tr><td rowspan=0>a<td colspan=99>b<tr><td>c
+    <tbody><tr><td>d<td rowspan=99>e</table>"""
+    assert shown(html) == (["A", "B"], [["a", "b"], ["a", "c"], ["d", "e"]])
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<table><tr><td>One<td>row</table>",
+        "<table><tr><th>Title<tr><td>A box</table>",
+        "<table><tr><th>Only<th>headers</table>",
+        "<table role=presentation><tr><td>a<td>b<tr><td>c<td>d</table>",
+        "<table>" + "<tr><td><a href=/a>Home</a><td><a href=/b>Shop</a>" * 2,
+        f"<table><tr><td>Logo<td>Search<tr><td>Menu<td>{PROSE}</table>",
+        "<table><tr><td>Logo<td>Search<tr><td>Menu<td><h1>Tea</h1></table>",
+        "<table></table>",
+    ],
+)
+def test_layout_is_no_table(html):
+    assert parse(html).tables() == []
+
+
+def test_a_data_table_is_found_inside_layout():
+    inner = "<table><tr><td>Green<td>2<tr><td>Black<td>4</table>"
+    html = f"<table><tr><td>Logo<td>Search<tr><td>Menu<td>{inner}</table>"
+    assert shown(html) == (None, [["Green", "2"], ["Black", "4"]])
+
+
+def test_rowspan_in_every_row_is_placed_without_refusal():
+    units = parse("<table>" + "<tr><td rowspan=0>x" * 3000).units
+    assert [unit["cell"]["column"] for unit in units] == list(range(3000))
+
+
+@pytest.mark.parametrize(
+    ("html", "limit"),
+    [
+        ("<table><tr>" + "<th>A" * 2000 + "<tr><td>a" * 2000, "cells in its tables"),
+        (
+            f"<table><tr><th>A<th>B<tr><td rowspan=0>{'x' * 100_000}" + "<tr><td>a" * 600,
+            "characters in its tables",
+        ),
+    ],
+    ids=["cells", "characters"],
+)
+def test_a_small_page_cannot_make_a_huge_table(html, limit):
+    with pytest.raises(ParseError, match=limit):
+        parse(html).tables()
