@@ -22,6 +22,7 @@ def test_pairs_come_in_order_with_the_path_of_the_value():
     [
         ("<dt>价格：<dd><span>68</span>元", "价格=68元"),
         ("<div><dt>Size<dd>S<dd>M</div><div><dt>Fit<dd>Slim</div>", "Size=S\nM; Fit=Slim"),
+        ("<dt>--quiet<dd>Say less<dt>*args<dd>More", "--quiet=Say less; *args=More"),
         ("<dt>Colour<dt>Color<dd>Red", "Colour=Red; Color=Red"),
         ("<dt>Fax:<dt>Phone:<dd>12", "Phone=12"),
         ("<dt>Fax<dd><dt>Phone<dd>12", "Phone=12"),
@@ -123,7 +124,7 @@ def test_a_colon_alone_makes_no_pair(html):
     ("html", "limit"),
     [
         ("<dl>" + "<dt>a" * 600 + "<dd>" + "x" * 100_000, "characters in its pairs"),
-        ("a: " * 100_001, "colons"),
+        ("a: " * 50_001, "colons"),
     ],
     ids=["characters", "colons"],
 )

@@ -1,7 +1,11 @@
+import gc
+import sys
+
 import pytest
 from hypothesis import given
 
-from scrapy_biu import parse
+from scrapy_biu import ParseError, parse
+from scrapy_biu.model import Box
 from tests.markup import wild_pages
 
 PROSE = "Green tea is made from leaves that are heated soon after picking, which keeps them green and gives a fresh taste."  # noqa: E501
@@ -138,6 +142,23 @@ def test_an_opening_post_with_its_own_markup_is_the_first_record():
 )
 def test_menus_and_articles_have_none(html):
     assert records(html) == []
+
+
+def test_too_many_fields_are_refused():
+    with pytest.raises(ParseError, match="50,000 lines with a date"):
+        parse("$1<br>" * 50_001).records()
+
+
+def test_a_page_is_freed_without_the_garbage_collector():
+    records(each(CARD))  # loads the modules, which refer to the class too
+    gc.disable()
+    try:
+        before = sys.getrefcount(Box)
+        records(each(CARD))
+        after = sys.getrefcount(Box)
+    finally:
+        gc.enable()
+    assert after == before
 
 
 @given(wild_pages)

@@ -24,13 +24,7 @@ def page_records(reading: Reading, units: list[Unit]) -> list[Record]:
     """The records in document order, with copies of the units, which match `reading.all_lines`."""
     if not reading.lines:
         return []
-    evidence = Evidence(reading)
-    series = best_series(evidence)
-    if series is None:
-        return []
-    runs = completed(series, evidence)
-    if is_article(runs, series.marked_by, evidence):
-        return []
+    runs = _main_runs(reading)
     body = units[1:] if reading.title else units
     paths = box_paths(run.block.box for run in runs)
     # For plain data, `to_builtins` is a deep copy, and far quicker than `copy.deepcopy`.
@@ -38,6 +32,18 @@ def page_records(reading: Reading, units: list[Unit]) -> list[Record]:
         {"xpath": path, "units": to_builtins([body[number] for number in numbers])}
         for path, numbers in zip(paths, _own_lines(runs), strict=True)
     ]
+
+
+def _main_runs(reading: Reading) -> list[Run]:
+    evidence = Evidence(reading)
+    series = best_series(evidence)
+    runs = completed(series, evidence) if series else []
+    if series and is_article(runs, series.marked_by, evidence):
+        runs = []
+    # Parents and children refer to each other, and would keep the page alive until a collection.
+    for block in evidence.blocks:
+        block.children.clear()
+    return runs
 
 
 def _own_lines(runs: list[Run]) -> list[list[int]]:

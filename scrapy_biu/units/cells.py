@@ -74,9 +74,17 @@ def table_grids(reading: Reading) -> dict[Box | None, Grid]:
         elif role == "tr":
             tables.setdefault(box.around.table, {})[box] = []
         elif role in tags.CELLS and box.parent:
-            tables.setdefault(box.around.table, {}).setdefault(box.parent, []).append(box)
+            tables.setdefault(box.around.table, {}).setdefault(_row(box.parent), []).append(box)
     budget = limits.Budget(limits.MAX_SPAN_STEPS, "table cells that span rows")
     return {table: _grid(rows, budget) for table, rows in tables.items()}
+
+
+def _row(parent: Box) -> Box:
+    """The row of a cell, given the cell's parent. With ARIA roles, a wrapper may come between."""
+    above = parent.parent
+    if parent.verdict.role is None and above and above.verdict.role == "tr":
+        return above
+    return parent
 
 
 def _cells(reading: Reading) -> dict[Box, Cell]:
@@ -152,7 +160,7 @@ def header_rows(grid: Grid, texts: CellTexts) -> Grid:
 def _is_header(row: list[Slot], texts: CellTexts) -> bool:
     """Whether a row is in `thead`, or has all of its text in `th`."""
     above = row[0].cell.parent if row else None
-    while above and above.tag not in ("thead", "table"):
+    while above and above.tag not in ("thead", "table") and above.verdict.role != "table":
         above = above.parent
     if above and above.tag == "thead":
         return True

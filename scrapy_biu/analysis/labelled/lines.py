@@ -9,7 +9,7 @@ from scrapy_biu.analysis.labelled.labels import COLONS, Found, tidy_label
 from scrapy_biu.analysis.labelled.splitting import labelled_values, starts_with_label
 from scrapy_biu.model import Box, Line, Piece, Reading
 
-MAX_COLONS = 100_000
+MAX_COLONS = 50_000
 
 _LONGEST_VALUE_BELOW = 200
 _COLON = re.compile("[:：]")

@@ -115,7 +115,15 @@ def groups(root: Block) -> Iterator[list[Block]]:
         group = waiting.pop()
         if len(group) > 1:
             yield group
+        # Where each block only wraps one child, the children would make the same records again.
+        while all(map(_is_wrapper, group)) and len({b.children[0].kind for b in group}) == 1:
+            group = [block.children[0] for block in group]
         waiting += _similar([child for block in group for child in block.children])
+
+
+def _is_wrapper(block: Block) -> bool:
+    children = block.children
+    return len(children) == 1 and (children[0].start, children[0].end) == (block.start, block.end)
 
 
 def _similar(blocks: list[Block]) -> list[list[Block]]:

@@ -3,7 +3,7 @@
 from itertools import pairwise
 from statistics import fmean, median
 
-from scrapy_biu.analysis.series.blocks import Run, groups, likeness
+from scrapy_biu.analysis.series.blocks import Block, Run, groups, likeness
 from scrapy_biu.analysis.series.candidates import Series, candidate
 from scrapy_biu.analysis.series.evidence import Evidence
 
@@ -46,7 +46,11 @@ def _is_layout(series: Series, evidence: Evidence) -> bool:
         return len(sizes) < 3 or median(sizes) > _LONGEST_CARD or max(sizes) > 0.6 * sum(sizes)
     # One post can be far longer than the rest, but then they share a template to the letter.
     is_lopsided = max(sizes) > max(0.7 * sum(sizes), _LONG_POST)
-    return is_lopsided and (series.strength < 1 or not series.runs[0].block.name)
+    return is_lopsided and (series.strength < 1 or not _is_named(series.runs[0].block))
+
+
+def _is_named(block: Block) -> bool:
+    return any(part.name for part in [block, *block.children])
 
 
 def _could_be_record(run: Run, series: Series, evidence: Evidence) -> bool:

@@ -9,8 +9,11 @@ from collections.abc import Iterable
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
+from scrapy_biu import limits
 from scrapy_biu.analysis.series.blocks import Block, Run, ancestors, page_blocks
 from scrapy_biu.model import Box, Line, Reading
+
+MAX_FIELD_LINES = 50_000
 
 _LONGEST_BYLINE = 160
 _SHORTEST_PROSE = 100
@@ -96,7 +99,7 @@ class Evidence:
             size if size >= _SHORTEST_PROSE and owner not in self.margins else 0
             for owner, size in zip(self.owners, plain, strict=True)
         )
-        types = list(map(_field_types, lines, sizes, plain))
+        types = _all_field_types(lines, sizes, plain)
         targets = [line.links[0][0] if line.links else None for line in lines]
         self.titles = Tally(
             "title" in found and target != previous
@@ -152,6 +155,17 @@ def names(box: Box) -> str:
 
 def _linked_size(line: Line) -> int:
     return sum(len(line.text[start:end].encode()) for _, start, end in line.links)
+
+
+def _all_field_types(
+    lines: list[Line], sizes: list[int], plain: list[int]
+) -> list[tuple[FieldType, ...]]:
+    budget = limits.Budget(MAX_FIELD_LINES, "lines with a date, a price or a linked title")
+    found = []
+    for types in map(_field_types, lines, sizes, plain):
+        budget.spend(bool(types))
+        found.append(types)
+    return found
 
 
 def _field_types(line: Line, size: int, plain: int) -> tuple[FieldType, ...]:
