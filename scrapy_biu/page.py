@@ -23,6 +23,7 @@ from scrapy_biu.units.spans import Span, line_spans
 from scrapy_biu.units.unit import KEYS, Unit, build_units
 
 if TYPE_CHECKING:
+    from scrapy_biu.analysis.metadata.metadata import Metadata
     from scrapy_biu.analysis.pairs import Pair
     from scrapy_biu.analysis.records import Record
     from scrapy_biu.analysis.tables import Table
@@ -73,6 +74,17 @@ class Page:
     def tree(self) -> dict[str, Any]:
         """The page's hierarchy: branches `{"tag", "children"}` whose leaves are the units."""
         return build_tree(self._reading, self.units)
+
+    def metadata(self) -> "Metadata":
+        """What the page says about itself, in its structured data and around its headline.
+
+        Returns:
+            A dict with `title`, `authors`, `published`, `modified`, `language`, `canonical_url`,
+            `site_name`, `description` and `image`: `None` or `[]` where the page does not say.
+        """
+        from scrapy_biu.analysis.metadata.metadata import page_metadata
+
+        return page_metadata(self._detailed, self._url, self._document.base_url)
 
     def tables(self) -> "list[Table]":
         """The data tables, as dicts with `xpath`, `caption`, `header` and `rows`."""

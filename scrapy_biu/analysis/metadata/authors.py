@@ -1,0 +1,192 @@
+"""Who wrote the page, from its structured data or its byline."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from scrapy_biu.analysis.metadata.credits import Credit, Credits
+from scrapy_biu.analysis.metadata.markings import ancestry, hints
+from scrapy_biu.analysis.metadata.names import is_job, looks_like_name, split_names
+from scrapy_biu.analysis.metadata.site import Site
+from scrapy_biu.analysis.metadata.structured import StructuredData
+from scrapy_biu.analysis.metadata.wording import is_prose, is_sentence
+from scrapy_biu.markup.text import line_text
+from scrapy_biu.model import Box
+
+_MAX_AUTHORS = 100
+
+# Labels that mean the author wherever they stand.
+_CLEAR_LABEL = (
+    r"\b(?:written|posted|published|authored|story|words|text|article|reporting|started)\sby\b\s?:?"
+    r"|\b(?:escrito por|geschrieben von|écrit par|scritto da)\b:?"
+    r"|(?:^|(?<=[|•·] )|(?<=\t))"
+    r"(?:authors?|autor(?:in|a|es)?|auteure?|autore|авторы?|yazar|penulis)\s?:|^authors?$"
+)
+_FAR_LABEL = re.compile(rf"{_CLEAR_LABEL}|^by\s?:|^(?:posted|published) .{{6,40}} by\b", re.I)
+# A bare "by" counts at the start of a field: not in "Photo by" or "Reviewed by".
+_FIELD_START = r"(?:^|[|•·–—/]\s?|\d,?\s|[ap]m\s)"
+_NEAR_LABEL = re.compile(
+    rf"{_CLEAR_LABEL}"
+    rf"|(?:{_FIELD_START}|(?<!last )\b(?:post|recipe|analysis|review)\s)by\b\s?:?"
+    rf"|{_FIELD_START}(?:von|par|por|door|av|af|di|de|oleh)\s?:?\s(?=\S+ \S)",
+    re.I,
+)
+_CHINESE_LABEL = re.compile(
+    r"(?:(?:作\s?者|撰稿人?|撰文|执笔|著者|筆者|(?<!\w)文)\s?[:：/／|｜丨]|^作\s?者$"
+    r"|[记記]者[\s:：](?!\w+[\s/]?摄))\s*"  # a reporter, unless of a photograph
+)
+_NEXT_CHINESE_FIELD = re.compile(
+    r"(?:文章|信息|稿件)?[来來]源|(?:发布|发表|更新)?(?:时间|日期)|浏览|点击|阅读|"
+    r"(?:责任)?编辑|责编|选稿|审核|通讯员|实习生|报道|摄影?\b|"
+    r"\s(?:字号|字体|打印|分享|收藏|评论|关闭|关注|原创|举报)|"
+    r"\s\w{1,6}\s?[:：]|\s\w{1,2}/|[)）\]】【\[。/]|\d{4}[-/年]"
+)
+# News agencies credit their reporters in the text: "本报讯（记者 王乐）".
+_REPORTERS = re.compile(
+    r"[（(【][^（()）】，。]{0,12}?记者[ :：]?"
+    r"(?P<names>\w{2,3}(?:[ 、]\w{2,3}){0,5})(?: ?[)）】]| 通讯员| 文)"
+    r"|记者 ?(?P<reporter>\w{2,3}?)(?:\d+月\d+日报道|/文| \w{2,4}报道)"
+)
+_EDITOR = re.compile(r"(?:编辑|责编)\s?[:：]\s?(\w+)")
+_AUTHOR_HINT = re.compile(r"author|byline|writer|user-?name|creator|autor|auteur")
+_OTHER_HINT = re.compile(r"bio\b|(?<!-)date|time\b|job|role|desc|label|position|editor|review")
+_PROFILE_LINK = re.compile(
+    r"/(?:authors?|autor(?:en)?|auteurs?|writers?|by|profiles?|users?|u|members?)[/.]."
+)
+_FULL_NAME = re.compile(r"(?:[^\W\d_][\w.'’-]* ){1,2}[^\W\d_][\w'’-]+")
+_OTHER_ROLE = re.compile(r"\bby\b|photo|credit|source|categor|filed", re.I)
+_TOPIC_HINT = re.compile(
+    r"categor|tag|topic|kicker|eyebrow|section|label|badge|sub-?title|location"
+)
+_TOPIC_LINK = re.compile(r"/(?:categor|tags?/|topics?/)")
+_DATE_OR_LENGTH = re.compile(r"\b(?:19|20)\d\d\b|\bmin(?:ute)?s? read|\bago\b", re.I)
+
+
+def find_authors(data: StructuredData, credits: Credits, site: Site, is_dated: bool) -> list[str]:
+    """The names from the most trusted source that has any.
+
+    Templates fill in the site's own name on every page. It is the author only of a dated page
+    that names nobody else.
+    """
+    declared = data.cited_authors or _all_names(data.article_authors)
+    if not all(map(site.is_named, declared)):
+        return _distinct(declared)
+    for credit in credits.near:
+        byline = _labelled_names(credit.before, credit.text, _NEAR_LABEL)
+        if byline:
+            return _distinct(byline)
+    the_site = declared
+    for names in _lesser_sources(data, credits):
+        if not all(map(site.is_named, names)):
+            return _distinct(names)
+        the_site = the_site or names
+    return _distinct(_bare_name(credits.near, site) or the_site) if is_dated else []
+
+
+def _lesser_sources(data: StructuredData, credits: Credits) -> Iterator[list[str]]:
+    yield _meta_names(data, credits)
+    yield _all_names(data.microdata_authors)
+    for credit in credits.near:
+        yield _marked_names(credit)
+    yield _far_names(credits.far)
+
+
+def _meta_names(data: StructuredData, credits: Credits) -> list[str]:
+    """Chinese publishing systems declare the editor who put a page up as its author."""
+    names = _all_names(data.meta_authors)[:_MAX_AUTHORS]
+    if all(map(str.isascii, names)):
+        return names
+    lines = (text for _, text in credits.far if not is_prose(text))
+    editors = " ".join(editor for text in lines for editor in _EDITOR.findall(text))
+    return [name for name in names if name not in editors]
+
+
+def _labelled_names(before: str, text: str, label: re.Pattern[str]) -> list[str]:
+    """The names after "By" or "作者：", which may stand alone on the line before."""
+    lead = before if label.fullmatch(before) or _CHINESE_LABEL.fullmatch(before) else ""
+    match = _CHINESE_LABEL.search(lead or text)
+    if match:
+        rest = text if lead else text[match.end() :]
+        return split_names(_NEXT_CHINESE_FIELD.split(f" {rest}", maxsplit=1)[0])
+    match = label.search(lead or text)
+    if not match:
+        return []
+    names = split_names(text if lead else text[match.end() :])
+    # One word may be a handle, or the start of "By noon the leaves are dry."
+    small_words = sum(word.islower() for word in text.split())
+    is_running_text = small_words > 5 or (is_sentence(text) and not re.search(r"\d{4}", text))
+    if names and " " not in names[0] and small_words > 2 and is_running_text:
+        return []
+    return list(filter(looks_like_name, names)) if names and looks_like_name(names[0]) else []
+
+
+def _marked_names(credit: Credit) -> list[str]:
+    """The names in the elements whose class or link says that they are authors."""
+    names: list[str] = []
+    read: set[Box | None] = set()  # elements that hold one which has been read
+    for box, texts in credit.parts.items():
+        if box not in read and _is_marked(box):
+            names += split_names("\t".join(texts))
+            read.update(islice(ancestry(box), 10))
+    topics = [
+        piece.text for piece in credit.pieces if _TOPIC_LINK.search(piece.box.href or "", 0, 300)
+    ]
+    names = [name for name in names if not any(name in topic for topic in topics)]
+    return [name for name in names if looks_like_name(name) and not is_job(name)]
+
+
+def _is_marked(box: Box) -> bool:
+    if box.tag == "a" and _PROFILE_LINK.search(box.href or "", 0, 300):
+        return True
+    said = hints(box)
+    return bool(_AUTHOR_HINT.search(said)) and not _OTHER_HINT.search(said)
+
+
+def _far_names(lines: list[tuple[str, str]]) -> list[str]:
+    """A clear credit anywhere in the text. Many that differ are those of teasers or replies."""
+    found: dict[tuple[str, ...], None] = {}
+    for before, text in lines:
+        reporters = _REPORTERS.search(f"{text[:80]}\n{text[-40:]}") if "记者" in text else None
+        if reporters:
+            names = split_names(reporters["names"] or reporters["reporter"])
+        else:
+            names = [] if is_prose(text) else _labelled_names(before, text, _FAR_LABEL)
+        if names:
+            found[tuple(names)] = None
+    return list(next(iter(found))) if 0 < len(found) <= 2 else []
+
+
+def _bare_name(near: list[Credit], site: Site) -> list[str]:
+    """A full name with neither label nor class counts beside the headline, next to a date."""
+    dated = [credit.distance for credit in near if _DATE_OR_LENGTH.search(credit.text)]
+    for credit in near:
+        is_by_date = any(abs(credit.distance - distance) <= 2 for distance in dated)
+        has_other_role = _OTHER_ROLE.search(f"{credit.before} {credit.text}")
+        if credit.is_beside_headline and is_by_date and not has_other_role:
+            for name in _unlinked_names(credit):
+                if not is_job(name) and not site.is_named(name):
+                    return [name]
+    return []
+
+
+def _unlinked_names(credit: Credit) -> Iterator[str]:
+    """Two or three capitalised words. As a link they are a topic, and before a colon a label."""
+    labels = [label.strip() for label in credit.text.split(":")[:-1]]
+    for piece in credit.pieces:
+        if piece.box.href is None and not _TOPIC_HINT.search(hints(piece.box)):
+            for field in re.split(r"[|•·]", line_text(piece.text)):
+                for name in split_names(field)[:1]:
+                    is_label = any(label.endswith(name) for label in labels)
+                    if _FULL_NAME.fullmatch(name) and name.istitle() and not is_label:
+                        yield name
+
+
+def _all_names(values: Iterable[str]) -> list[str]:
+    return [name for value in values for name in split_names(value)]
+
+
+def _distinct(names: list[str]) -> list[str]:
+    first_spellings: dict[str, str] = {}
+    for name in names:
+        first_spellings.setdefault(name.casefold(), name)
+    return list(first_spellings.values())[:_MAX_AUTHORS]

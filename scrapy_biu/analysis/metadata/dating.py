@@ -1,0 +1,154 @@
+"""When the page was published and modified, from its structured data, its lines or its URL."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from typing import Literal, NamedTuple
+
+from scrapy_biu.analysis.metadata.credits import Credit, Credits
+from scrapy_biu.analysis.metadata.dates import find_dates, read_date
+from scrapy_biu.analysis.metadata.markings import hints
+from scrapy_biu.analysis.metadata.structured import StructuredData
+from scrapy_biu.analysis.metadata.wording import is_prose, is_sentence, width
+
+Meaning = Literal["published", "modified", "unlabelled", "other"]
+
+_LABEL_LENGTH = 30
+_MODIFIED = re.compile(
+    r"updat|modif|edited|revised|reviewed|aktualis|geändert|mise? à jour|a[ct]+ualiz|aggiorn|"
+    r"bijgewerkt|обновл|güncel|更新|修改|修订|最后编辑|编辑于|수정",
+    re.I,
+)
+_PUBLISHED = re.compile(
+    r"publi(?:sh|é|cad|cation|z)|pubblic|\bpost(?:ed| date| time)|\b(?:written|started|created)\b|veröffentlicht|"
+    r"erstellt|опублик|[发發][布佈表稿]|発表|公開|投稿|掲載|配信|创建|上传|录入|添加|입력|등록",
+    re.I,
+)
+# The date of something else: the reader's day, an account, an event or a deadline.
+_OTHER = re.compile(
+    r"today|joined|regist|since|until|deadline|expir|effective|founded|last post|deliver|"
+    r"accessed|retrieved|copyright|©|\b(?:due|born|starts|ends?)\b|"
+    r"今天|今日|当前|现在|注册|截止|有效|生效|实施|施行|出生|成立|"
+    r"(?:活动|会议|报名|开始|结束|开标|考试|上市|生产|讲座)(?:时间|日期)",
+    re.I,
+)
+_LABELS: dict[Meaning, re.Pattern[str]] = {
+    "published": _PUBLISHED,
+    "modified": _MODIFIED,
+    "other": _OTHER,
+}
+_SIGNED = re.compile(r"\S{4} ?年 ?\w\w? ?月 ?\w{1,3} ?日")  # a Chinese notice ends with its date
+_URL_DATE = re.compile(r"/((?:19|20)\d\d)[/-](\d\d)[/-]?(\d\d)(?!\d)")
+
+
+class _Shown(NamedTuple):
+    iso: str
+    meaning: Meaning
+
+
+def find_dating(
+    data: StructuredData, credits: Credits, url: str | None
+) -> tuple[str | None, str | None]:
+    """The dates of publication and of the last change. Neither stands in for the other."""
+    shown = {credit: _near_dates(credit, data.language) for credit in credits.near}
+    near = [each for dates in shown.values() for each in dates]
+    beside = [each for credit in shown if credit.is_beside_headline for each in shown[credit]]
+    modified = _declared(data.modified, data.language) or _first(near, "modified")
+    published = (
+        _corrected(_declared(data.published, data.language), _publication(beside))
+        or _publication(near)
+        or _declared(data.page_published, data.language)
+    )
+    if not published:
+        far = list(_far_dates(credits.far, data.language))
+        published = _only(far, "published") or _only(far, "unlabelled") or _url_date(url)
+        modified = modified or _only(far, "modified")
+    return published, modified
+
+
+def _declared(values: list[str], language: str | None) -> str | None:
+    return next(filter(None, (read_date(value, language) for value in values)), None)
+
+
+def _corrected(declared: str | None, shown: str | None) -> str | None:
+    """A site that moves or edits a page may declare that day, and still show the first.
+
+    A difference of one day is that of time zones.
+    """
+    if declared and shown:
+        gap = date.fromisoformat(declared[:10]) - date.fromisoformat(shown[:10])
+        if gap.days > 1:
+            return shown
+    return declared
+
+
+def _publication(dates: list[_Shown]) -> str | None:
+    return _first(dates, "published") or _first(dates, "unlabelled")
+
+
+def _first(dates: list[_Shown], meaning: Meaning) -> str | None:
+    return next((each.iso for each in dates if each.meaning == meaning), None)
+
+
+def _only(dates: list[_Shown], meaning: Meaning) -> str | None:
+    """Far from the headline, several days are those of teasers or replies."""
+    days = {each.iso[:10] for each in dates if each.meaning == meaning}
+    return _first(dates, meaning) if len(days) == 1 else None
+
+
+def _near_dates(credit: Credit, language: str | None) -> list[_Shown]:
+    """The dates in a line. A `time` element gives one more exactly, or one for "2 days ago"."""
+    text = credit.text.replace("\t", " ")
+    dates = list(_dates_in(credit.before, text, language))
+    for box, texts in credit.parts.items():
+        exact = read_date(box.element.attr("datetime") or "", language)
+        if exact and find_dates(" ".join(texts), language):
+            dates = [
+                each._replace(iso=exact) if exact.startswith(each.iso) else each for each in dates
+            ]
+        elif exact:
+            label = text.partition(texts[0])[0] + texts[0]
+            meaning = _meaning(label)
+            if meaning == "unlabelled" and "modified" in hints(box):
+                meaning = "modified"
+            if meaning != "unlabelled" or not is_sentence(text):
+                dates.append(_Shown(exact, meaning))
+    return dates
+
+
+def _far_dates(lines: list[tuple[str, str]], language: str | None) -> Iterator[_Shown]:
+    for before, text in lines:
+        if not is_prose(text):
+            for each in _dates_in(before, text, language):
+                if each.meaning != "unlabelled" or _SIGNED.fullmatch(text):
+                    yield each
+
+
+def _dates_in(before: str, text: str, language: str | None) -> Iterator[_Shown]:
+    """Each date with what its label makes of it. The label may be the line before."""
+    start = 0
+    for found in find_dates(text, language):
+        label = text[start : found.start]
+        if found.start == 0 and width(before) <= 20 and not any(map(str.isdigit, before)):
+            label = before
+        meaning = _meaning(label)
+        rest = text[: found.start] + text[found.end :]
+        if meaning == "unlabelled" and is_sentence(text) and width(rest) > 12:
+            meaning = "other"  # a sentence that tells of that day
+        yield _Shown(found.iso, meaning)
+        start = found.end
+
+
+def _meaning(label: str) -> Meaning:
+    """What the last telling word before a date says it is."""
+    found = [
+        (match.end(), meaning)
+        for meaning, pattern in _LABELS.items()
+        for match in pattern.finditer(label[-_LABEL_LENGTH:])
+    ]
+    return max(found)[1] if found else "unlabelled"
+
+
+def _url_date(url: str | None) -> str | None:
+    match = _URL_DATE.search((url or "").partition("?")[0])
+    return read_date("-".join(match.groups()), None) if match else None

@@ -1,0 +1,180 @@
+"""Finding the headline: the line that the page shows and its declared titles agree on."""
+
+import re
+from collections.abc import Iterator
+from itertools import combinations, groupby
+from typing import NamedTuple
+
+from scrapy_biu.analysis.metadata.markings import ancestry, fields, hints, pieces_by_line
+from scrapy_biu.analysis.metadata.site import Site
+from scrapy_biu.analysis.metadata.titles import main_part, title_parts, without_site
+from scrapy_biu.analysis.metadata.wording import agreement, is_prose, squeezed, words
+from scrapy_biu.markup.text import line_text
+from scrapy_biu.model import Line, Reading
+
+_MAX_LINES = 2000  # the headline is looked for among the first lines
+_MAX_LENGTH = 300
+_MAX_FIELDS = 8
+
+# A candidate scores up to 1 for its agreement with a title, and these on top.
+_RANK = {"h1": 0.7, "h2": 0.2, None: -0.2}  # lesser headings get 0.1
+_ABOVE_BYLINE = 0.4
+_IN_ASIDE = -0.4
+_LINKED = -0.1
+_ENOUGH = 0.55
+
+_UNRELATED = 0.3  # an `h1` that agrees less than this may be a slogan
+_QUOTED = 0.8  # any other line must agree this much, or stand above a byline
+_BYLINE = re.compile(
+    r"^(?:By|Posted|Published)\b|(?:发布时间|发布日期|发表于|作者|[来來]源|时间|日期) ?[:：]"
+    r"|^\d{4}[-/年]\d\d?[-/月]\d\d?日? ?\d\d:\d\d"
+)
+_LOGO_HINT = re.compile(r"logo\b|site-title|site-name")
+_TITLE_HINT = re.compile(r"tit|headline|biaoti")
+
+
+class Headline(NamedTuple):
+    text: str
+    lines: list[Line]  # none, if the page declares its title but does not show it
+
+
+class _Candidate(NamedTuple):
+    text: str
+    lines: list[Line]
+    is_above_byline: bool
+
+    @property
+    def rank(self) -> str | None:
+        """From "h1" to "h6", or `None` for a line that is no heading."""
+        heading = self.lines[0].place.heading
+        return heading.verdict.role if heading else None
+
+
+def find_headline(reading: Reading, declared: list[str], site: Site) -> Headline | None:
+    """The best of the lines, else the first of the `declared` titles."""
+    titles = [title for title in (without_site(title, site) for title in declared) if title]
+    candidates = list(_candidates(reading.lines[:_MAX_LINES], titles))
+    mastheads = _mastheads(candidates, titles)
+    wordings = _wordings(titles, ends_in_site=bool(mastheads))
+    best, best_score, best_agreement = None, _ENOUGH, 0.0
+    for candidate in candidates:
+        own = set(words(candidate.text))
+        agrees = max((agreement(own, each) for each in wordings), default=0)
+        if (
+            titles
+            and agrees < _QUOTED
+            and not (candidate.rank == "h1" or candidate.is_above_byline)
+        ):
+            continue
+        score = agrees + _standing(candidate, has_title=bool(titles))
+        if own and score > best_score and not (candidate in mastheads or _is_logo(candidate, site)):
+            best, best_score, best_agreement = candidate, score, agrees
+
+    title = main_part(titles[0]) if titles else next(iter(declared), "")
+    if best is None:
+        return Headline(title, []) if title else None
+    if titles and not mastheads and best_agreement < _UNRELATED and _may_be_slogan(best, title):
+        return Headline(title, best.lines)
+    text = _without_kicker(reading, best, titles)
+    return Headline(without_site(text, site) or text, best.lines)
+
+
+def _wordings(titles: list[str], ends_in_site: bool) -> list[set[str]]:
+    """The words of each title, and of those of its parts that may be the headline."""
+    texts = {*titles, *map(main_part, titles)}
+    firsts = (title_parts(title)[0] for title in titles)
+    texts.update(first for first in firsts if ends_in_site or len(words(first)) > 1)
+    return [set(words(text)) for text in texts]
+
+
+def _mastheads(candidates: list[_Candidate], titles: list[str]) -> list[_Candidate]:
+    """The lines that show an undeclared name of the site, which comes before the headline.
+
+    Such a line is the end of a title whose start is a heading further down, or it is no heading
+    and stands above an `h1` that has nothing to do with it.
+    """
+    first_seen: dict[str, int] = {}
+    for number, candidate in enumerate(candidates):
+        first_seen.setdefault(squeezed(candidate.text), number)
+    mastheads = []
+    for title in titles:
+        parts = title_parts(title)
+        position = first_seen.get(squeezed(parts[-1]))
+        if position is None:
+            continue
+        shown, below = candidates[position], candidates[position + 1 :]
+        if len(parts) > 1:
+            start = squeezed(parts[0])
+            if any(each.rank and squeezed(each.text) == start for each in below):
+                mastheads.append(shown)
+        elif shown.rank is None and not shown.is_above_byline:
+            h1 = next((each for each in below if each.rank == "h1"), None)
+            if h1 and set(words(h1.text)).isdisjoint(words(title)):
+                mastheads.append(shown)
+    return mastheads
+
+
+def _may_be_slogan(heading: _Candidate, title: str) -> bool:
+    """Whether a title of several words says more than a heading that heads no article."""
+    is_in_article = any(box.tag == "article" for box in ancestry(heading.lines[0].box))
+    return len(title.split()) > 3 and not (is_in_article or heading.is_above_byline)
+
+
+def _candidates(lines: list[Line], titles: list[str]) -> Iterator[_Candidate]:
+    """Headings with all their lines, lines that a title quotes, and titles above a byline."""
+    starts = {part[:6].casefold() for title in titles for part in (title[:6], *title_parts(title))}
+    is_byline = [
+        bool(_BYLINE.search(line.text, 0, 60)) and not is_prose(line.text) for line in lines
+    ]
+    end = 0
+    for heading, group in groupby(lines, lambda line: line.place.heading):
+        members = list(group)
+        start, end = end, end + len(members)
+        if heading and sum(len(line.text) for line in members) <= _MAX_LENGTH:
+            text = line_text("\n".join(line.text for line in members))
+            yield _Candidate(text, members, any(is_byline[end : end + 2]))
+            if len(members) == 1:
+                continue
+        for number, line in enumerate(members, start):
+            if len(line.text) <= _MAX_LENGTH and not is_byline[number]:
+                is_above_byline = any(is_byline[number + 1 : number + 3])
+                is_quoted = line.text[:6].casefold() in starts
+                if is_quoted or (is_above_byline and _TITLE_HINT.search(hints(line.box))):
+                    yield _Candidate(line.text, [line], is_above_byline)
+
+
+def _standing(candidate: _Candidate, has_title: bool) -> float:
+    """What a candidate's rank and place add to its score."""
+    line = candidate.lines[0]
+    score = _RANK.get(candidate.rank, 0.1)
+    if not has_title:
+        score += 0.5
+    if candidate.is_above_byline and not line.links:
+        # Without a heading's tag, a class such as "title" has to make up for it.
+        is_named = candidate.rank is None and _TITLE_HINT.search(hints(line.box))
+        score += _ABOVE_BYLINE * (2 if is_named else 1)
+    if line.place.asides:
+        score += _IN_ASIDE
+    if line.links:
+        score += _LINKED
+    return score
+
+
+def _is_logo(candidate: _Candidate, site: Site) -> bool:
+    line = candidate.lines[0]
+    if site.is_named(candidate.text) or site.is_home_link(line):
+        return True
+    return bool(_LOGO_HINT.search(hints(line.box)))
+
+
+def _without_kicker(reading: Reading, headline: _Candidate, titles: list[str]) -> str:
+    """Leave out the elements of a heading that a declared title does without, such as a label."""
+    whole = squeezed(headline.text)
+    declared = {squeezed(text): text for title in titles for text in (title, main_part(title))}
+    if whole in declared or not any(key in whole for key in declared):
+        return headline.text
+    pieces = pieces_by_line(reading, headline.lines)
+    parts = [part for line in headline.lines for part in fields(pieces[line])][:_MAX_FIELDS]
+    runs = (squeezed("".join(parts[i:j])) for i, j in combinations(range(len(parts) + 1), 2))
+    longest = max((run for run in runs if run in declared), key=len, default="")
+    return declared[longest] if 2 * len(longest) > len(whole) else headline.text

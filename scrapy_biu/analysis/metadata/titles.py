@@ -1,0 +1,53 @@
+"""Taking a declared title apart: the headline, the names of sections, and the site's name."""
+
+import re
+
+from scrapy_biu.analysis.metadata.site import Site
+from scrapy_biu.analysis.metadata.wording import width
+from scrapy_biu.markup.text import UNSPACED
+
+# A colon is no separator, and neither is a hyphen inside a word or between numbers.
+_SEPARATOR = re.compile(
+    rf" (?:[-–—·•»«>/~]++|::) | ?(?:[|｜丨]++|(?<= )_) ?"
+    rf"|(?<=[{UNSPACED}”]) ?(?:_++|-++|–) ?| ?(?:_++|-++|–)(?=[{UNSPACED}])"
+)
+_CHINESE_SITE = re.compile(r"\w{2,15}(?:(?<!联)网|网站|人民政府)")
+
+
+def title_parts(title: str) -> list[str]:
+    """A title cut at its separators.
+
+    >>> title_parts("3-5号烘房-通知_茶坊网")
+    ['3-5号烘房', '通知', '茶坊网']
+    """
+    return [part for part in _SEPARATOR.split(title) if part] or [title]
+
+
+def without_site(title: str, site: Site) -> str:
+    """A title without the site's name at either end. It is empty if that is all it has."""
+    title = title.strip(" |_")
+    if site.is_named(title):
+        return ""
+    separators = list(_SEPARATOR.finditer(title))
+    for separator in separators:
+        if site.is_named(title[separator.end() :]):
+            return title[: separator.start()]
+    for separator in separators:
+        if site.is_named(title[: separator.start()]):
+            return title[separator.end() :]
+    return title
+
+
+def site_part(title: str, site: Site) -> str | None:
+    """The end of a title that is the site's name, if one is."""
+    parts = title_parts(title)
+    if len(parts) > 1 and _CHINESE_SITE.fullmatch(parts[-1]):
+        return parts[-1]
+    return next((part for part in (parts[-1], parts[0]) if site.is_named(part)), None)
+
+
+def main_part(title: str) -> str:
+    """The part that is most likely the headline: the first, unless another is far longer."""
+    first, *others = title_parts(title)
+    longest = max(others, key=width, default=first)
+    return longest if width(longest) > 1.5 * width(first) else first

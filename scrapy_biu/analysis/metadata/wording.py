@@ -1,0 +1,49 @@
+"""Cleaning, measuring and comparing short texts."""
+
+import re
+from html import unescape
+
+from scrapy_biu.markup.text import UNSPACED, line_text
+
+MAX_SHORT_LINE = 250  # characters of a line that may be a byline
+
+_TAG = re.compile(r"</?(?:a|b|br|em|i|p|span|strong)\b[^<>]*+>", re.I)
+_LONG_NUMBER = re.compile(r"&#(?=\d{9})")  # `unescape` raises on thousands of digits
+_WORD = re.compile(rf"(?=\w)[{UNSPACED}]|[^\W_{UNSPACED}]+")
+_WIDE = re.compile(f"[{UNSPACED}]")
+_SENTENCE_END = re.compile(r"(?<![ap]\.m)[.!?。！？…][\"”’」]?$")
+
+
+def clean(value: str) -> str:
+    """A declared value as one line. Templates escape such values twice, and leave tags in them."""
+    return line_text(_TAG.sub(" ", unescape(_LONG_NUMBER.sub("&amp;#", value))))
+
+
+def words(text: str) -> list[str]:
+    """The words in lower case. Each Chinese or Japanese character counts as one."""
+    return _WORD.findall(text.casefold())
+
+
+def squeezed(text: str) -> str:
+    """Only the letters and digits, so that "Tea-House" equals "teahouse"."""
+    return "".join(words(text))
+
+
+def agreement(one: set[str], other: set[str]) -> float:
+    """How much two sets of words share, from 0 to 1: Dice's coefficient."""
+    return 2 * len(one & other) / (len(one) + len(other) or 1)
+
+
+def width(text: str) -> int:
+    """A length that compares across scripts: a Chinese or Japanese character counts twice."""
+    return len(text) + len(_WIDE.findall(text))
+
+
+def is_sentence(text: str) -> bool:
+    """Whether a text ends as a sentence does."""
+    return bool(_SENTENCE_END.search(text[-6:]))
+
+
+def is_prose(text: str) -> bool:
+    """Whether a line is too long for a byline, or is a sentence of some length."""
+    return len(text) > MAX_SHORT_LINE or (is_sentence(text) and width(text) > 70)
