@@ -82,10 +82,9 @@ class Credits:
         self._end = self._start + len(headline)
         self._around = set(ancestry(headline[0].box if headline else reading.root))
         self._is_foreign: dict[Box, bool] = dict.fromkeys(self._around, False)
-        for line in reading.lines[max(0, self._start - _FAR_ABOVE) : self._end + _FAR_BELOW]:
-            card = self._teaser_card(line)
-            if card and card not in self._is_foreign and _is_small(card):
-                self._is_foreign[card] = True
+        in_reach = reading.lines[max(0, self._start - _FAR_ABOVE) : self._end + _FAR_BELOW]
+        cards = {card for card in map(self._teaser_card, in_reach) if card}
+        self._is_foreign.update(dict.fromkeys(filter(_is_small, cards), True))
 
     @cached_property
     def near(self) -> list[Credit]:

@@ -20,8 +20,9 @@ _MODIFIED = re.compile(
     re.I,
 )
 _PUBLISHED = re.compile(
-    r"publi(?:sh|é|cad|cation|z)|pubblic|\bpost(?:ed| date| time)|\b(?:written|started|created)\b|veröffentlicht|"
-    r"erstellt|опублик|[发發][布佈表稿]|発表|公開|投稿|掲載|配信|创建|上传|录入|添加|입력|등록",
+    r"publi(?:sh|é|cad|cation|z)|pubblic|\bpost(?:ed| date| time)|\b(?:written|started)\b|"
+    r"\bcreated\b|veröffentlicht|erstellt|опублик|"
+    r"[发發][布佈表稿]|発表|公開|投稿|掲載|配信|创建|上传|录入|添加|입력|등록",
     re.I,
 )
 # The date of something else: the reader's day, an account, an event or a deadline.
