@@ -133,6 +133,11 @@ def test_every_field_from_json_ld():
         ("Ten tips you must know", "<article><h1>Drying leaves</h1></article>", "Drying leaves"),
         ("Bamboo trays", "<h2>Buy more bamboo trays today</h2>", "Bamboo trays"),
         ("", "<h2>Trays</h2>", "Trays"),
+        ("春茶_示例茶坊网", "", "春茶"),
+        ("示例茶坊网", "<h1>示例茶坊网</h1><h2>春茶开始摊晾</h2>", "春茶开始摊晾"),
+        ("示例市人民政府", "<p><b>春茶收购通知</b><p>发布日期：2024-03-05", "春茶收购通知"),
+        ("新闻-茶坊网", "<h2>新闻</h2><h1>春茶开始摊晾</h1><p>来源：茶坊", "春茶开始摊晾"),
+        ("Home", f"<h1>Trays</h1>{TEXT}<h2>A new kettle</h2><p>By Bo Hale", "Trays"),
     ],
 )
 def test_title(title, body, expected):
@@ -188,6 +193,7 @@ def test_byline(byline, expected):
         ("<p>作者：　来源：茶坊网", "", []),
         ("<p>作者：<p>手机版", "", []),
         ("<p>作者：佚名", "", []),
+        ("<p>茶小甲 发表于 2024-3-5 10:00", "", ["茶小甲"]),
         ("<p>茶坊网记者 壶阿丙 摄", "", []),
     ],
 )
@@ -219,6 +225,7 @@ def test_citation_tags_put_the_family_name_first():
         ("Ann Reed, Ph.D., Senior Editor, Teahouse", ["Ann Reed"]),
         ("Bo Hale, Jr. & Ann van der Reed", ["Bo Hale, Jr.", "Ann van der Reed"]),
         ("John E Smith", ["John E Smith"]),
+        ("Reed, Ann", ["Reed, Ann"]),
         ("April May", ["April May"]),
         ("Mon Tea Lee", ["Mon Tea Lee"]),
         ("https://example.com/ann", []),
@@ -246,12 +253,22 @@ CREDIT = "<p><b class=author>By Pip Strainer</b> <time>Posted 22 April 2024</tim
         "<div itemscope itemtype=//schema.org/Comment hidden><b itemprop=author>Pip</b></div>",
         json_ld({"@type": "Product", "review": {"@type": "Review", "author": "Pip"}}),
         json_ld([{"@type": "Article", "headline": name, "author": "Pip"} for name in "abc"]),
+        "<p>上一篇：<a href=/a>新茶</a> 2024-01-01",
+        f"{TEXT}<h2>A history</h2><p>March 3, 2020",
         "<footer>© 2023 Teahouse</footer>",
     ],
 )
 def test_the_credits_of_others_are_not_the_pages(others):
     found = metadata(f"<h1>Drying leaves</h1>{TEXT}{others}")
     assert (found["authors"], found["published"], found["modified"]) == ([], None, None)
+
+
+def test_an_articles_credits_end_with_it_and_may_be_in_its_footer():
+    credit = "<b class=author>Pip</b> <time datetime=2024-04-22>April 22</time>"
+    found = metadata(f"<article><h1>Tea</h1>{TEXT}</article><div>{credit}</div>")
+    assert (found["authors"], found["published"]) == ([], None)
+    found = metadata(f"<article><h1>Tea</h1>{TEXT * 30}<footer>{credit}</footer></article>")
+    assert (found["authors"], found["published"]) == (["Pip"], "2024-04-22")
 
 
 def test_microdata():
@@ -301,6 +318,7 @@ def test_dateline(byline, published, modified):
 
 
 def test_the_date_in_a_sites_header_is_not_the_pages():
+    assert metadata(f"<div><p>2025年6月20日 星期五<h1>茶</h1>{TEXT}")["published"] is None
     assert metadata(f"<div><p>Friday, June 20, 2025{MENU}<h1>Tea</h1>{TEXT}")["published"] is None
     assert metadata(f"<div>{MENU}<p>June 20, 2025<h1>Tea</h1>{TEXT}")["published"] == "2025-06-20"
 

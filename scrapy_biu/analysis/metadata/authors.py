@@ -47,6 +47,7 @@ _REPORTERS = re.compile(
     r"(?P<names>\w{2,3}(?:[ 、]\w{2,3}){0,5})(?: ?[)）】]| 通讯员| 文)"
     r"|记者 ?(?P<reporter>\w{2,3}?)(?:\d+月\d+日报道|/文| \w{2,4}报道)"
 )
+_POSTER = re.compile(r"(?!本|该|原|首|最)(\w{2,20})\s(?:发表于|发布于)")
 _EDITOR = re.compile(r"(?:编辑|责编)\s?[:：]\s?(\w+)")
 _AUTHOR_HINT = re.compile(r"author|byline|writer|user-?name|creator|autor|auteur")
 _OTHER_HINT = re.compile(r"bio\b|(?<!-)date|time\b|job|role|desc|label|position|editor|review")
@@ -104,6 +105,9 @@ def _meta_names(data: StructuredData, credits: Credits) -> list[str]:
 def _labelled_names(before: str, text: str, label: re.Pattern[str]) -> list[str]:
     """The names after "By" or "作者：", which may stand alone on the line before."""
     lead = before if label.fullmatch(before) or _CHINESE_LABEL.fullmatch(before) else ""
+    poster = _POSTER.match(text)
+    if poster:
+        return split_names(poster[1])
     match = _CHINESE_LABEL.search(lead or text)
     if match:
         rest = text if lead else text[match.end() :]

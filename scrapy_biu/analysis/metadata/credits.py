@@ -26,6 +26,7 @@ _FOREIGN = re.compile(
     r"(?<!has-)(?<!with-)(?<!with)(?<!no-)"
     r"(?:comment(?!ary)|related|recommend|sidebar|breadcrumb|popular|trending|pinglun|\breviews?\b)"
 )
+_NEIGHBOUR = re.compile(r"\W?(?:[上下]一[篇条页]|(?:previous|next)\b)", re.I)
 _BYLINE_HINT = re.compile(r"author|byline|meta")
 _END_OF_TEXT = re.compile(
     r"(?:\d+ )?(?:comments?|repl(?:y|ies)|responses?|thoughts? on .*|(?:customer )?reviews)[\W\d]*"
@@ -80,7 +81,9 @@ class Credits:
         self._has_headline = bool(headline)
         self._start = reading.lines.index(headline[0]) if headline else 0
         self._end = self._start + len(headline)
-        self._around = set(ancestry(headline[0].box if headline else reading.root))
+        around = list(ancestry(headline[0].box if headline else reading.root))
+        self._around = set(around)
+        self._article = next((box for box in around if box.tag == "article"), None)
         self._is_foreign: dict[Box, bool] = dict.fromkeys(self._around, False)
         in_reach = reading.lines[max(0, self._start - _FAR_ABOVE) : self._end + _FAR_BELOW]
         cards = {card for card in map(self._teaser_card, in_reach) if card}
@@ -92,21 +95,9 @@ class Credits:
         if not self._has_headline:
             return []
         lines = self._reading.lines
-        distances: dict[int, int] = {}
-        paragraphs = 0
-        for number in self._own_below(_NEAR_BELOW):
-            if not is_prose(lines[number].text):
-                distances[number] = number - self._end + 1
-                continue
-            paragraphs += 1
-            if paragraphs == _PARAGRAPHS_BELOW:
-                break
-        for number in reversed(range(max(0, self._start - _NEAR_ABOVE), self._start)):
-            line = lines[number]
-            if _is_menu(line) or not self._shares_a_box(line):
-                break  # the site's header may show today's date
-            if self._is_own(line) and not is_prose(line.text):
-                distances[number] = 2 * (self._start - number) + 1  # a byline is more often below
+        distances = {number: number - self._end + 1 for number in self._opening() + self._footer()}
+        # A byline is more often below.
+        distances |= {number: 2 * (self._start - number) + 1 for number in self._overline()}
         pieces = pieces_by_line(self._reading, [lines[number] for number in distances])
         return [
             Credit(lines[n], pieces[lines[n]], self._text_before(n), distances[n], self._around)
@@ -118,6 +109,50 @@ class Credits:
         """The text below the headline, then above it: each line, after the line before it."""
         numbers = [*self._own_below(_FAR_BELOW), *self._own_above(_FAR_ABOVE)]
         return [(self._text_before(n), self._reading.lines[n].text) for n in numbers]
+
+    def _opening(self) -> list[int]:
+        """The numbers of the short lines from the headline to where the text is under way."""
+        numbers, paragraphs = [], 0
+        for number in self._own_below(_NEAR_BELOW):
+            line = self._reading.lines[number]
+            if paragraphs and self._leaves_opening(line, paragraphs):
+                break
+            if not is_prose(line.text):
+                numbers.append(number)
+            elif line.place.kind != "caption":
+                paragraphs += 1
+        return numbers
+
+    def _leaves_opening(self, line: Line, paragraphs: int) -> bool:
+        if paragraphs == _PARAGRAPHS_BELOW or _NEIGHBOUR.match(line.text):
+            return True
+        if paragraphs > 1 and (line.place.heading or line.place.asides):
+            return True
+        return self._article is not None and self._article not in ancestry(line.box)
+
+    def _footer(self) -> list[int]:
+        """The numbers of the short lines in the `footer` of the headline's `article`."""
+        numbers = []
+        for number, line in enumerate(
+            self._reading.lines[self._end : self._end + _FAR_BELOW], self._end
+        ):
+            footer = line.place.asides[-1] if line.place.asides else None
+            is_footer = footer and footer.tag == "footer" and footer.parent is self._article
+            if is_footer and self._is_own(line) and not is_prose(line.text):
+                numbers.append(number)
+        return numbers[:_NEAR_ABOVE]
+
+    def _overline(self) -> list[int]:
+        """The numbers of the short lines from the headline up to the site's header or menu."""
+        numbers = []
+        for number in reversed(range(max(0, self._start - _NEAR_ABOVE), self._start)):
+            line = self._reading.lines[number]
+            is_adjacent = number == self._start - 1 and line.box.parent in self._around
+            if _is_menu(line) or not (is_adjacent or self._shares_a_box(line)):
+                break
+            if self._is_own(line) and not is_prose(line.text):
+                numbers.append(number)
+        return numbers
 
     def _text_before(self, number: int) -> str:
         if number in (0, self._end):

@@ -39,6 +39,7 @@ _LABELS: dict[Meaning, re.Pattern[str]] = {
     "other": _OTHER,
 }
 _SIGNED = re.compile(r"\S{4} ?年 ?\w\w? ?月 ?\w{1,3} ?日")  # a Chinese notice ends with its date
+_CALENDAR = re.compile(r"星期.(?: ?农历.*)?")  # after the day that a Chinese site greets with
 _URL_DATE = re.compile(r"/((?:19|20)\d\d)[/-](\d\d)[/-]?(\d\d)(?!\d)")
 
 
@@ -136,6 +137,8 @@ def _dates_in(before: str, text: str, language: str | None) -> Iterator[_Shown]:
         rest = text[: found.start] + text[found.end :]
         if meaning == "unlabelled" and is_sentence(text) and width(rest) > 12:
             meaning = "other"  # a sentence that tells of that day
+        elif meaning == "unlabelled" and _CALENDAR.fullmatch(rest.strip()) and "T" not in found.iso:
+            meaning = "other"
         yield _Shown(found.iso, meaning)
         start = found.end
 

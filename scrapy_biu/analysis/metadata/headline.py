@@ -18,7 +18,8 @@ _MAX_FIELDS = 8
 
 # A candidate scores up to 1 for its agreement with a title, and these on top.
 _RANK = {"h1": 0.7, "h2": 0.2, None: -0.2}  # lesser headings get 0.1
-_ABOVE_BYLINE = 0.4
+_ABOVE_BYLINE = 0.55
+_NAMED_TITLE = 0.25
 _IN_ASIDE = -0.4
 _LINKED = -0.1
 _ENOUGH = 0.55
@@ -26,8 +27,8 @@ _ENOUGH = 0.55
 _UNRELATED = 0.3  # an `h1` that agrees less than this may be a slogan
 _QUOTED = 0.8  # any other line must agree this much, or stand above a byline
 _BYLINE = re.compile(
-    r"^(?:By|Posted|Published)\b|(?:发布时间|发布日期|发表于|作者|[来來]源|时间|日期) ?[:：]"
-    r"|^\d{4}[-/年]\d\d?[-/月]\d\d?日? ?\d\d:\d\d"
+    r"^(?:By [A-Z]|Posted|Published)|(?:发布时间|发布日期|发表于|作者|[来來]源|时间|日期) ?[:：]"
+    r"|^\d{4}[-/年]\d\d?[-/月]\d\d?日?(?: ?\d\d:\d\d|$)"
 )
 _LOGO_HINT = re.compile(r"logo\b|site-title|site-name")
 _TITLE_HINT = re.compile(r"tit|headline|biaoti")
@@ -54,7 +55,7 @@ def find_headline(reading: Reading, declared: list[str], site: Site) -> Headline
     """The best of the lines, else the first of the `declared` titles."""
     titles = [title for title in (without_site(title, site) for title in declared) if title]
     candidates = list(_candidates(reading.lines[:_MAX_LINES], titles))
-    mastheads = _mastheads(candidates, titles)
+    mastheads = _mastheads(candidates, [title for title in titles if title in declared])
     wordings = _wordings(titles, ends_in_site=bool(mastheads))
     best, best_score, best_agreement = None, _ENOUGH, 0.0
     for candidate in candidates:
@@ -117,7 +118,8 @@ def _mastheads(candidates: list[_Candidate], titles: list[str]) -> list[_Candida
 def _may_be_slogan(heading: _Candidate, title: str) -> bool:
     """Whether a title of several words says more than a heading that heads no article."""
     is_in_article = any(box.tag == "article" for box in ancestry(heading.lines[0].box))
-    return len(title.split()) > 3 and not (is_in_article or heading.is_above_byline)
+    is_in_title = set(words(heading.text)) <= set(words(title))
+    return len(title.split()) > 3 and not (is_in_article or is_in_title or heading.is_above_byline)
 
 
 def _candidates(lines: list[Line], titles: list[str]) -> Iterator[_Candidate]:
@@ -126,21 +128,39 @@ def _candidates(lines: list[Line], titles: list[str]) -> Iterator[_Candidate]:
     is_byline = [
         bool(_BYLINE.search(line.text, 0, 60)) and not is_prose(line.text) for line in lines
     ]
+
+    is_h1 = [bool(line.place.heading) and line.place.level == 1 for line in lines]
+    first_h1 = is_h1.index(True) if any(is_h1) else len(lines)
+    after_h1 = range(first_h1, len(lines))
+    text_start = next((number for number in after_h1 if is_prose(lines[number].text)), len(lines))
+
+    def is_above_byline(number: int) -> bool:
+        """Below an `h1` and its text, a byline is a teaser's. Right above one, the `h1`'s."""
+        if (number > text_start and not is_h1[number]) or any(is_h1[number + 1 : number + 2]):
+            return False
+        return any(is_byline[number + 1 : number + 3])
+
     end = 0
     for heading, group in groupby(lines, lambda line: line.place.heading):
         members = list(group)
         start, end = end, end + len(members)
         if heading and sum(len(line.text) for line in members) <= _MAX_LENGTH:
             text = line_text("\n".join(line.text for line in members))
-            yield _Candidate(text, members, any(is_byline[end : end + 2]))
+            yield _Candidate(text, members, is_above_byline(end - 1))
             if len(members) == 1:
                 continue
         for number, line in enumerate(members, start):
             if len(line.text) <= _MAX_LENGTH and not is_byline[number]:
-                is_above_byline = any(is_byline[number + 1 : number + 3])
                 is_quoted = line.text[:6].casefold() in starts
-                if is_quoted or (is_above_byline and _TITLE_HINT.search(hints(line.box))):
-                    yield _Candidate(line.text, [line], is_above_byline)
+                if is_quoted or (is_above_byline(number) and _may_be_title(line, titles)):
+                    yield _Candidate(line.text, [line], is_above_byline(number))
+
+
+def _may_be_title(line: Line, titles: list[str]) -> bool:
+    """A line that is no heading needs a class that says so, unless there is no title to go by."""
+    if _TITLE_HINT.search(hints(line.box)):
+        return True
+    return not titles and not line.links and len(words(line.text)) > 3 and not is_prose(line.text)
 
 
 def _standing(candidate: _Candidate, has_title: bool) -> float:
@@ -152,7 +172,7 @@ def _standing(candidate: _Candidate, has_title: bool) -> float:
     if candidate.is_above_byline and not line.links:
         # Without a heading's tag, a class such as "title" has to make up for it.
         is_named = candidate.rank is None and _TITLE_HINT.search(hints(line.box))
-        score += _ABOVE_BYLINE * (2 if is_named else 1)
+        score += _ABOVE_BYLINE + (_NAMED_TITLE if is_named else 0)
     if line.place.asides:
         score += _IN_ASIDE
     if line.links:

@@ -39,6 +39,7 @@ _JOB = re.compile(
 )
 _GROUP = re.compile(r"team|staff|editors?|reporters?|writers?|contributors?")
 _DEGREE = re.compile(r"Ph\.? ?D\.?|M\.D\.|MSc|BSc|[A-Z]{2,5}®?")
+_FAMILY_NAME_FIRST = re.compile(r"[A-Z][a-z]+, [A-Z][a-z]+(?: [A-Z]\.)?")
 _SUFFIX = re.compile(r"(?:jr|sr|inc|ltd|llc|ii|iii)\.?", re.I)
 _NO_NAME = re.compile(
     r"https?:|www\.|\A[/#]|\S@\S+\.|[{}<>：]|\A[\W\d_]*\Z|\w\.\w+\.\w+\.\w\w|"  # URLs and code
@@ -62,6 +63,8 @@ def split_names(text: str) -> list[str]:
     text = _LEAD_IN.sub("", text)
     end = _END.search(text)
     text = _first_field(text[: end.start()] if end else text)
+    if _FAMILY_NAME_FIRST.fullmatch(text) and not is_job(text):
+        return [text]
     names: list[str] = []
     for part in _BETWEEN_NAMES.split(_PADDED_NAME.sub(r"\1\2", text)):
         part = part.strip(" :：/-–—")

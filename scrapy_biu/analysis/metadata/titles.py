@@ -11,7 +11,7 @@ _SEPARATOR = re.compile(
     rf" (?:[-–—·•»«>/~]++|::) | ?(?:[|｜丨]++|(?<= )_) ?"
     rf"|(?<=[{UNSPACED}”]) ?(?:_++|-++|–) ?| ?(?:_++|-++|–)(?=[{UNSPACED}])"
 )
-_CHINESE_SITE = re.compile(r"\w{2,15}(?:(?<!联)网|网站|人民政府)")
+_CHINESE_SITE = re.compile(r"\w{2,9}(?:(?<!联|并)网|网站|人民政府)")
 
 
 def title_parts(title: str) -> list[str]:
@@ -21,6 +21,16 @@ def title_parts(title: str) -> list[str]:
     ['3-5号烘房', '通知', '茶坊网']
     """
     return [part for part in _SEPARATOR.split(title) if part] or [title]
+
+
+def evident_site_names(titles: list[str]) -> list[str]:
+    """Chinese sites seldom declare their names, but these end titles and have a form of their own.
+
+    >>> evident_site_names(["春茶摊晾记_茶坊网", "茶坊接入互联网"])
+    ['茶坊网']
+    """
+    ends = (title_parts(title)[-1] for title in titles)
+    return [end for end in ends if _CHINESE_SITE.fullmatch(end)]
 
 
 def without_site(title: str, site: Site) -> str:
@@ -41,8 +51,6 @@ def without_site(title: str, site: Site) -> str:
 def site_part(title: str, site: Site) -> str | None:
     """The end of a title that is the site's name, if one is."""
     parts = title_parts(title)
-    if len(parts) > 1 and _CHINESE_SITE.fullmatch(parts[-1]):
-        return parts[-1]
     return next((part for part in (parts[-1], parts[0]) if site.is_named(part)), None)
 
 
