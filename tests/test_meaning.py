@@ -100,7 +100,7 @@ def each_row(markup):
         "<div class=cm-content>" + each_row("<div>{row}</div>\n"),
         f"<pre><code>{CODE}</code><ul class=pre-numbering><li>1<li>2<li>3</ul></pre>",
         f"<pre><code>{CODE}<span class=copy-code-btn>复制代码</span></code></pre>",
-        f"<div><div><span class=lang>py</span><a>Copy code</a></div><div><pre>{CODE}</pre></div></div>",
+        f"<div><div><i class=lang>py</i><a>Copy code</a></div><div><pre>{CODE}</pre></div></div>",
     ],
 )
 def test_a_code_block_is_one_unit_with_its_lines(html):
@@ -173,7 +173,7 @@ def test_rules_still_reach_a_label_that_moves():
     "html",
     [
         "<nav><button aria-expanded=false aria-controls=m>Menu</button><p id=m hidden>Shop</nav>",
-        "<button aria-expanded=false aria-controls=m>Menu</button><p id=m hidden><a href=x>Shop</a>",
+        "<button aria-expanded=false aria-controls=m>Menu</button><p id=m hidden><a href=x>Shop",
         "<button aria-expanded=false aria-controls=m>Open</button><p id=m role=dialog hidden>Hi",
     ],
 )
