@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from scrapy_biu import limits
 from scrapy_biu.formats.chunking.chunks import Chunk, chunks
 from scrapy_biu.formats.chunking.packing import DEFAULT_MAX_CHARS, ChunkOptions
-from scrapy_biu.formats.deletions import deletions
 from scrapy_biu.formats.grids import ROWSPAN
-from scrapy_biu.formats.inspector import Report
+from scrapy_biu.formats.inspector.report import Fields, Report, build_report
 from scrapy_biu.formats.markdown import markdown
 from scrapy_biu.formats.tree import build_tree
 from scrapy_biu.formats.xhtml import XhtmlWriter
@@ -209,7 +208,12 @@ def parse(
 
 
 def report(page: Page) -> Report:
-    """What the inspector shows of a page."""
-    reading = page._detailed
-    stripped = XhtmlWriter(reading, page._rules).stripped
-    return Report(page._url or "", page.units, list(deletions(reading)), stripped)
+    """What the inspector shows of a page. It has the label, whether or not that was asked for."""
+    document, rules, sheets = page._document, page._rules, page._sheets
+    page = Page(document, rules, True, KEYS, sheets)
+    # A page does not keep its verdicts, which know why each element went.
+    verdicts = Verdicts(document.root, rules, document.only, document.base_url, sheets)
+    reading = walk(document.root, verdicts, with_nodes=True)
+    methods = (page.metadata, page.tables, page.pairs, page.records)
+    fields: Fields = {method.__name__: method for method in methods}
+    return build_report(document.url or "", page.units, reading, verdicts, fields)

@@ -167,6 +167,10 @@ def test_the_inspector_in_a_browser(biu, tmp_path, site, require):
         assert page.locator(".deleted del").all_inner_texts() == [f"secret {trap}", "buy"]
         assert page.locator("img, script").count() == 0
         assert page.title() == "scrapy-biu inspector"
+        page.locator(".deleted .selector").last.click()
+        assert page.evaluate("getSelection().toString()") == "p.ad"
         page.get_by_label("Deleted text").uncheck()
-        assert not page.get_by_text("buy").is_visible()
+        assert not page.locator("del").last.is_visible()
+        page.set_viewport_size({"width": 320, "height": 600})
+        assert page.evaluate("document.documentElement.scrollWidth") == 320
     assert (loaded, site.requests) == ([(tmp_path / "out.html").as_uri()], [])

@@ -15,7 +15,7 @@ from scrapy_biu.cli.formats import FORMATS
 from scrapy_biu.crawl.pipeline import field_values
 from scrapy_biu.crawl.settings import Config
 from scrapy_biu.exporters import FEED_EXPORTERS
-from scrapy_biu.formats import inspector
+from scrapy_biu.formats.inspector import document as inspector
 from scrapy_biu.formats.listing import listing
 from scrapy_biu.page import Page, report
 from scrapy_biu.units.unit import main_units
@@ -90,8 +90,8 @@ def _create(path: str, stack: ExitStack) -> IO[bytes]:
 
 
 def _inspector(file: IO[bytes], config: Config, stack: ExitStack) -> Output:
-    file.write(inspector.opening(config.main_content).encode())
-    stack.callback(file.write, inspector.closing().encode())
+    file.write(inspector.opening().encode())
+    stack.callback(file.write, inspector.CLOSING.encode())
     return lambda page, url: file.write(inspector.article(report(page)).encode())
 
 

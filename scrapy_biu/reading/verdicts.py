@@ -1,6 +1,7 @@
 """The one place that decides what becomes of an element: keep, unwrap or drop, break or not."""
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 
 from turbohtml import Element
 
@@ -8,7 +9,7 @@ from scrapy_biu.css.cascade import page_styles
 from scrapy_biu.css.style import EMPHASIS, LAYOUT, MEANING, NO_STYLE, Style
 from scrapy_biu.markup import tags
 from scrapy_biu.markup.names import element_paths, name_test
-from scrapy_biu.model import Inherited, Verdict
+from scrapy_biu.model import Inherited, SourceElement, Verdict
 from scrapy_biu.reading import display
 from scrapy_biu.reading.dominant_text import DominantText
 from scrapy_biu.reading.meaning.marks import Marks
@@ -44,6 +45,7 @@ class Verdicts:
         for_spans: bool = False,
     ) -> None:
         self.rules = rules
+        self._root = root
         self._dropped = select(root, rules.drop)
         self._unwrapped = select(root, rules.unwrap)
         self._kept = select(root, rules.keep)
@@ -85,6 +87,31 @@ class Verdicts:
             if element not in self.special:
                 self._by_tag.setdefault(around, {})[tag] = verdict
         return verdict
+
+    def matched_by(self, selector: str) -> list[Element]:
+        """The elements that a selector of the rules matches, in document order."""
+        found = select(self._root, [selector])
+        return [each for each in self._root.iter_elements(include_self=True) if each in found]
+
+    def hidden_by(self, element: SourceElement) -> str | None:
+        """In words, what hides the element itself, if anything does."""
+        assert isinstance(element, Element)
+        style = self._styles.get(element, NO_STYLE)
+        if display.is_hidden(element, element.tag, style) or style.visible is False:
+            if style.hides:
+                return style.hidden_by or "a style attribute"
+            is_marked = element.attr("hidden") is not None
+            return "a hidden attribute" if is_marked else "being a closed dialog or popover"
+        return None
+
+    def selectable(self, element: SourceElement) -> Element:
+        """The element that a rule must select to reach this one: for a stand-in, its label."""
+        assert isinstance(element, Element)
+        return self._labels.get(element, element)
+
+    @cached_property
+    def _labels(self) -> dict[Element, Element]:
+        return {stand_in: label for label, stand_in in self._marks.moved.items()}
 
     def _decide(self, element: Element, tag: str, style: Style, around: Inherited) -> Verdict:
         marks = self._marks

@@ -1,0 +1,69 @@
+"""How the inspector names an element: by a selector that works in a rule, and by its text."""
+
+import re
+from typing import Protocol
+
+from scrapy_biu.markup.text import line_text
+from scrapy_biu.model import SourceElement
+
+_LONGEST_SELECTOR = 120
+_LONGEST_TEXT = 300
+_CLASS_NAME = re.compile(r"[^ \t\r\n]+")
+# An identifier cannot start with a digit or a second hyphen, and cannot be a hyphen alone.
+_NEEDS_ESCAPE = re.compile(r"\A[0-9]|\A-(?![A-Za-z_])|[^A-Za-z0-9_\x80-\U0010ffff-]")
+
+
+class Element(SourceElement, Protocol):
+    """An element that knows its tag. One that a selector matches may have no box to ask."""
+
+    @property
+    def tag(self) -> str: ...
+
+
+def selector_of(element: Element) -> str:
+    """A CSS selector with the element's tag, id and classes.
+
+    A name that cannot be typed or does not fit is left out whole, so the selector still matches.
+    """
+    tag = element.tag
+    classes = _CLASS_NAME.findall(element.attr("class") or "")
+    names = [("#", element.attr("id") or ""), *((".", name) for name in dict.fromkeys(classes))]
+    # Selectors lower the case of a tag, so they cannot name SVG's foreignObject.
+    selector = _identifier(tag) if _can_be_spelt(tag) and tag == tag.lower() else "*"
+    for sign, name in names:
+        if _can_be_spelt(name) and len(selector) + len(name) < _LONGEST_SELECTOR:
+            selector += sign + _identifier(name)
+    return selector
+
+
+def text_of(element: Element) -> str:
+    """The start of the element's text, whether or not a reader sees it."""
+    if element.tag == "input":
+        return excerpt(element.attr("value") or element.attr("placeholder") or "")
+    return excerpt(" ".join(element.strings))
+
+
+def excerpt(text: str) -> str:
+    """The start of a text, on one line."""
+    line = line_text(text)
+    return f"{line[:_LONGEST_TEXT]}…" if len(line) > _LONGEST_TEXT else line
+
+
+def _can_be_spelt(name: str) -> bool:
+    # cssselect misreads an escaped backslash.
+    return 0 < len(name) < _LONGEST_SELECTOR and name.isprintable() and "\\" not in name
+
+
+def _identifier(name: str) -> str:
+    r"""A name as CSS spells it.
+
+    >>> print(_identifier("2xl:w-1/2"))
+    \32 xl\:w-1\/2
+    """
+    return _NEEDS_ESCAPE.sub(_escape, name)
+
+
+def _escape(match: re.Match[str]) -> str:
+    # A digit has no short escape. A quote would end a shell's string, and a last space be stripped.
+    character = match[0]
+    return f"\\{ord(character):x} " if character in "0123456789'\" " else f"\\{character}"
