@@ -1,3 +1,5 @@
+import gzip
+import json
 import os
 from collections import defaultdict
 from dataclasses import replace
@@ -12,8 +14,9 @@ import scrapy_biu
 from scrapy_biu.analysis.declared import read_metadata
 from scrapy_biu.analysis.label import network
 from scrapy_biu.analysis.label.choice import choose
-from scrapy_biu.analysis.label.hints import NameHints, hint_mask
+from scrapy_biu.analysis.label.hints import hint_mask, name_hints
 from scrapy_biu.analysis.label.layout import Layout
+from scrapy_biu.analysis.label.wording import Wording
 from scrapy_biu.markup.repair import parse_html
 from scrapy_biu.reading.verdicts import Verdicts
 from scrapy_biu.reading.walk import walk
@@ -21,6 +24,7 @@ from tests.markup import repaired
 from training import corpora, fitting
 from training.alignment import matched_shares
 from training.examples import read_example
+from training.vocabulary import Tally
 
 # In these pages the lines inside data-expect="main" must be main, those inside "any" may be,
 # and no others are.
@@ -129,12 +133,15 @@ def test_the_weights_are_small():
         ("pinglun", "comment"),
         ("modal-content", "popup"),
         ("shadow", ""),
+        ("UIFooter", "footer"),
+        ("MAIN_NAV", "nav"),
+        ("页脚|footer", ""),
         ("http.cookies.Morsel", ""),
         ("tag-social-media", ""),
     ],
 )
 def test_hints_in_a_class_name(name, hints):
-    assert NameHints()[name] == hint_mask(hints)
+    assert name_hints({name, "other"}).get(name, 0) == hint_mask(hints)
 
 
 @pytest.mark.parametrize(
@@ -212,6 +219,99 @@ def test_a_main_heading_keeps_its_table_but_not_a_menu(below, expected):
     assert chosen(f"<p>one<h2>More</h2>{below}", [YES, YES, NO, NO]) == ["one", "More", *expected]
 
 
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "<p>免责声明：本站内容仅供参考。",
+        "<p>文章观点仅代表作者个人，请读者自行判断。",
+        "<p>The views expressed here are those of the author.",
+        "<div class=disclosure><p>We are paid for some links.<p>That costs you nothing.</div>",
+        "<p>扫一扫，用手机阅读<p>【打印本页】【关闭窗口】",
+    ],
+)
+def test_a_sign_off_after_the_text_is_left_out(ending):
+    html = f"<h1>Top</h1><p>one<p>two</p>{ending}"
+    log_odds = [NO] + [YES] * (len(layout_of(html).lines) - 1)
+    assert chosen(html, log_odds, article=YES) == ["one", "two"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["未经许可不得转载本馆藏品的照片。", "特此通告。"],
+        ["新站牌已经启用。", "乘客扫一扫二维码，就能查到下一班车。"],
+        ["考试定于周六举行。", "特别提示：考生须携带身份证。"],
+    ],
+)
+def test_text_that_only_resembles_a_sign_off_stays(lines):
+    assert chosen("<h1>通告</h1><p>" + "<p>".join(lines), [NO, YES, YES], article=YES) == lines
+
+
+@pytest.mark.parametrize("article", [YES, NO])
+@pytest.mark.parametrize("note", ["[1] Dropped twice.", "Dropped twice. <a href=#r1>↩</a>"])
+def test_a_line_marked_as_a_footnote_goes_with_the_text_above_it(note, article):
+    html = f"<p>one<p>{note}<p>{note}<p>Menu<p>{note}"
+    assert len(chosen(html, [YES, NO, NO, NO, NO], article)) == 3
+
+
+@pytest.mark.parametrize("article", [YES, NO])
+def test_a_last_warning_goes_with_its_section(article):
+    warning = "<div class=warning><h3>Warning</h3><p>Hot</div>"
+    inside = f"<div><p>one<p>two</p>{warning}</div><p>Menu"
+    assert chosen(inside, [YES, YES, NO, NO, NO], article) == ["one", "two", "Warning", "Hot"]
+    outside = f"<div><p>one<p>two</div><div>{warning}<p>Menu</div>"
+    assert chosen(outside, [YES, YES, NO, NO, NO], article) == ["one", "two"]
+
+
+@pytest.mark.parametrize(
+    ("offer", "expected"),
+    [
+        ("<div class=price><p>£24<p>was £30</div>", ["Kettle", "£24", "was £30"]),
+        ("<p>In stock<p>售价：199元", ["Kettle", "售价：199元"]),
+        ("<div class=related><p class=price>£3</div>", []),
+    ],
+)
+def test_a_product_keeps_its_name_and_price(offer, expected):
+    html = f"<p>Menu<div class=product><h1>Kettle</h1>{offer}<p>It boils.</div>"
+    log_odds = [NO] * (len(layout_of(html).lines) - 1) + [YES]
+    assert chosen(html, log_odds, article=YES) == [*expected, "It boils."]
+
+
+def test_an_amount_of_money_does_not_make_a_product():
+    html = "<h1>Budget</h1><p>Donate $5<p>It passed."
+    assert chosen(html, [NO, NO, YES], article=YES) == ["It passed."]
+
+
+def test_more_pages_are_read_from_the_folder_or_from_elsewhere(tmp_path):
+    (tmp_path / "magic-html/article").mkdir(parents=True)
+    base = {"a": {"url": "https://example.com/", "content": "One"}}
+    (tmp_path / "magic-html/article/base.json").write_text(json.dumps(base))
+    page = {"set": "forums", "url": "", "text": "Two", "html": "<a href='//www.example.org/'>Two"}
+    elsewhere = tmp_path / "other.gz"
+    elsewhere.write_bytes(gzip.compress(json.dumps(page).encode()))
+    assert len(corpora.samples(tmp_path)) == 1
+    more = corpora.samples(tmp_path, elsewhere)[1]
+    assert (more.corpus, more.page_type, more.site) == ("forums", "forum", "example")
+    elsewhere.rename(tmp_path / corpora.MORE_PAGES)
+    assert corpora.samples(tmp_path)[1] == more
+
+
+def test_a_site_has_no_say_in_the_vocabulary_that_its_pages_learn_from():
+    def example(site, footer):
+        html = f"<p>the tide comes in twice<p>{footer}"
+        sample = corpora.Sample("WCXB", "article", site, "the tide comes in twice", html)
+        return read_example(sample)
+
+    examples = [example("one.com", "all about our big shop"), example("two.com", "zzzzz " * 4)]
+    tally = Tally(examples)
+    wording = Wording(["the tide comes in twice", "all about our big shop", "."])
+    text, footer, _ = wording.mean(tally.vocabulary().text)
+    assert text > 0 > footer
+    text, footer, _ = wording.mean(tally.vocabulary(without_site="one").text)
+    assert text > 0
+    assert footer == pytest.approx(0, abs=1e-6)
+
+
 def test_alignment_takes_a_repeated_line_only_among_its_neighbours():
     lines = ["Tides", "Home", "Log in", "潮水一天涨两次", "Tides", "They follow the moon", "Share"]
     reference = corpora.words("潮水一天涨两次\nTides\nThey follow the moon")
@@ -224,7 +324,8 @@ def test_training_follows_the_true_gradient(monkeypatch):
     trained = network.Network.load(network.WEIGHTS)
     # With these errors the loss is the sum of all log odds.
     monkeypatch.setattr(fitting, "_errors", lambda _, log_odds: np.ones_like(log_odds))
-    gradients = fitting._gradients(trained, example, example.table)
+    table = network.Inputs(example.layout, trained.vocabulary).table()
+    gradients = fitting._gradients(trained, example, table)
     for array, gradient in zip(trained.weights, gradients, strict=True):
         step = 1e-4 * gradient / np.linalg.norm(gradient)
         array += step
@@ -251,12 +352,12 @@ def test_quality_floor_on_the_corpora():
     """The weights have seen these pages: this catches drift, and measures nothing."""
     if not (folder := os.environ.get("BIU_CORPORA")):
         pytest.skip("BIU_CORPORA does not name a folder with WCXB and magic-html")
-    samples = corpora.samples(Path(folder))
+    floors = {"WCXB": 0.87, "magic-html Chinese": 0.93, "magic-html other": 0.89}
+    samples = [sample for sample in corpora.samples(Path(folder)) if sample.corpus in floors]
     wcxb = [sample for sample in samples if sample.corpus == "WCXB"]
     scores = defaultdict(list)
     for sample in wcxb[::5] + samples[len(wcxb) :]:
         text = "\n".join(unit["text"] for unit in labelled(sample.html) if unit["main"])
         scores[sample.corpus].append(corpora.word_scores(text, sample.reference)[2])
-    floors = {"WCXB": 0.87, "magic-html Chinese": 0.93, "magic-html other": 0.89}
     means = {corpus: fmean(values) for corpus, values in scores.items()}
     assert all(means[corpus] >= floor for corpus, floor in floors.items()), means

@@ -1,44 +1,61 @@
-"""Pages with reference texts, read from the public layouts of WCXB and magic-html."""
+"""Pages with reference texts: WCXB and magic-html in their public layouts, and one file of more."""
 
+import argparse
 import gzip
 import json
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from tldextract import TLDExtract
 
+MORE_PAGES = "more-pages.jsonl.gz"
 _WORD = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+")
+_LINKED_HOST = re.compile(r"""href=["'](?:https?:)?//([\w.-]+)""")
 _split_host = TLDExtract(suffix_list_urls=(), cache_dir=None)  # with its bundled list, offline
 
 
 @dataclass(frozen=True)
 class Sample:
+    """A page, and the text that the makers of its corpus took to be its main content."""
+
     corpus: str
     page_type: str
     url: str
     reference: str
-    path: Path
+    source: Path | str = field(repr=False)  # the page's file, or its markup
 
     @property
     def html(self) -> str:
-        data = self.path.read_bytes()
-        if self.path.suffix == ".gz":
+        if isinstance(self.source, str):
+            return self.source
+        data = self.source.read_bytes()
+        if self.source.suffix == ".gz":
             data = gzip.decompress(data)
         return data.decode("utf-8-sig", "replace")
 
-    @property
+    @cached_property
     def site(self) -> str:
         """The registered domain less its suffix: a shop's .com and .de share their templates."""
         return _split_host(self.url).domain
 
 
-def samples(folder: Path) -> list[Sample]:
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Let a command be told the two arguments of `samples`."""
+    parser.add_argument("folder", type=Path, help="holds wcxb/ and magic-html/")
+    parser.add_argument("--more-pages", type=Path, help=f"by default FOLDER/{MORE_PAGES}, if any")
+
+
+def samples(folder: Path, more_pages: Path | None = None) -> list[Sample]:
+    """All the pages in a folder. `more_pages` names that file if it is kept elsewhere."""
     found = [*_wcxb(folder), *_magic_html(folder)]
     if not found:
         raise FileNotFoundError(f"{folder} holds neither wcxb/dev nor magic-html")
+    if more_pages or (folder / MORE_PAGES).exists():
+        found += _more_pages(more_pages or folder / MORE_PAGES)
     return found
 
 
@@ -81,3 +98,17 @@ def _magic_html(folder: Path) -> Iterator[Sample]:
                 text,
                 base.parent / "htmls" / f"{name}.html",
             )
+
+
+def _more_pages(path: Path) -> Iterator[Sample]:
+    with gzip.open(path, "rt", encoding="utf-8") as file:
+        for page in map(json.loads, file):
+            page_type = "forum" if page["set"] == "forums" else "article"
+            url = page["url"] or _most_linked_host(page["html"])
+            yield Sample(page["set"], page_type, url, page["text"], page["html"])
+
+
+def _most_linked_host(html: str) -> str:
+    """Stands in for a missing URL, so that two pages of one site still share a fold."""
+    hosts = Counter(_LINKED_HOST.findall(html))
+    return max(hosts, key=hosts.__getitem__, default="")

@@ -4,31 +4,34 @@ import argparse
 import zlib
 from collections import defaultdict
 from itertools import compress
-from pathlib import Path
 
 import numpy as np
 import trafilatura
 
+from scrapy_biu.analysis.label.arrays import Array
 from scrapy_biu.analysis.label.choice import choose
-from training.corpora import Sample, samples, word_scores
-from training.examples import read_example
+from training.corpora import Sample, add_arguments, samples, word_scores
+from training.examples import Example, read_example, with_short_copies
 from training.fitting import fit_network
 
 _FOLDS = 5
 
 
-def held_out_texts(pages: list[Sample], seed: int) -> dict[Sample, str]:
+def held_out_texts(examples: list[Example], seed: int) -> dict[Sample, str]:
     """Each page's main text, from a network that has seen no page of its site."""
-    examples = [example for example in map(read_example, pages) if example]
-    texts = dict.fromkeys(pages, "")
+    training = with_short_copies(examples)
+    texts = {}
     for fold in range(_FOLDS):
-        network = fit_network([e for e in examples if _fold(e.sample) != fold], seed)
+        network = fit_network([e for e in training if _fold(e.sample) != fold], seed)
         for example in examples:
             if _fold(example.sample) == fold:
                 labels = choose(example.layout, network.log_odds(example.layout))
-                lines = compress(example.layout.lines, labels)
-                texts[example.sample] = "\n".join(line.text for line in lines)
+                texts[example.sample] = _text(example, labels)
     return texts
+
+
+def _text(example: Example, labels: Array) -> str:
+    return "\n".join(line.text for line in compress(example.layout.lines, labels))
 
 
 def _fold(sample: Sample) -> int:
@@ -37,19 +40,29 @@ def _fold(sample: Sample) -> int:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="holds wcxb/ and magic-html/")
+    add_arguments(parser)
     parser.add_argument("--seed", type=int, default=0, help="for the training, not the folds")
     args = parser.parse_args()
+    pages = samples(args.folder, args.more_pages)
+    examples = [example for example in map(read_example, pages) if example]
+    ours = held_out_texts(examples, args.seed)
+    # The lines that the reference took show how well any choice of lines could score.
+    best = {example.sample: _text(example, example.target > 0.5) for example in examples}
     scores = defaultdict(list)
-    for sample, text in held_out_texts(samples(args.folder), args.seed).items():
-        theirs = trafilatura.extract(sample.html) or ""
-        row = word_scores(text, sample.reference) + word_scores(theirs, sample.reference)
-        scores[sample.corpus].append(row)
-        scores[f"{sample.corpus}, {sample.page_type}"].append(row)
-    print(f"{'':34}{'scrapy-biu':>21}{'trafilatura ' + trafilatura.__version__:>21}")
-    print(f"{'':28}{'pages':>6}" + f"{'P':>7}{'R':>7}{'F1':>7}" * 2)
+    for page in pages:
+        theirs = trafilatura.extract(page.html) or ""
+        row = (
+            *word_scores(ours.get(page, ""), page.reference),
+            word_scores(theirs, page.reference)[2],
+            word_scores(best.get(page, ""), page.reference)[2],
+        )
+        scores[page.corpus].append(row)
+        scores[f"{page.corpus}, {page.page_type}"].append(row)
+    columns = ("precision", "recall", "F1", "trafilatura", "best F1")
+    print(f"{'':28}{'pages':>6}" + "".join(f"{column:>12}" for column in columns))
     for group, rows in sorted(scores.items()):
-        print(f"{group:28}{len(rows):6}" + "".join(f"{mean:7.3f}" for mean in np.mean(rows, 0)))
+        print(f"{group:28}{len(rows):6}" + "".join(f"{mean:12.3f}" for mean in np.mean(rows, 0)))
+    print(f"The column for trafilatura is the F1 of version {trafilatura.__version__}.")
 
 
 if __name__ == "__main__":

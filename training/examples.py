@@ -8,6 +8,7 @@ from scrapy_biu.analysis.declared import read_metadata
 from scrapy_biu.analysis.label.arrays import Array
 from scrapy_biu.analysis.label.layout import Layout
 from scrapy_biu.analysis.label.network import Inputs, Pools
+from scrapy_biu.analysis.label.wording import SLOTS, Vocabulary
 from scrapy_biu.markup.repair import parse_html
 from scrapy_biu.reading.rules import Rules
 from scrapy_biu.reading.verdicts import Verdicts
@@ -15,12 +16,15 @@ from scrapy_biu.reading.walk import walk
 from training.alignment import matched_shares
 from training.corpora import Sample, words
 
-_SHORTENED_TO = (0.04, 0.6)  # of the main text
+_NO_VOCABULARY = Vocabulary(*np.zeros((2, SLOTS), np.float32))
+_SHORTENED_TO = (0.04, 0.6)  # the least and the most of the main text that is left
 _FEWEST_WORDS = 30
 
 
 @dataclass
 class Example:
+    """A page's features and targets. Training fills in the features that need a vocabulary."""
+
     sample: Sample
     layout: Layout
     words: Array  # in each line
@@ -28,7 +32,7 @@ class Example:
     reference_words: int
 
     def __post_init__(self) -> None:
-        inputs = Inputs(self.layout)
+        inputs = Inputs(self.layout, _NO_VOCABULARY)
         self.features = inputs.names
         self.table = np.ascontiguousarray(inputs.table())
         self.pools = Pools(self.layout)
@@ -40,7 +44,7 @@ class Example:
 
 
 def read_example(sample: Sample) -> Example | None:
-    """None for a page without lines."""
+    """Parse a page and align it with its reference. A page without lines gives `None`."""
     page = parse_html(sample.html)
     reading = walk(page, Verdicts(page, Rules()))
     if not reading.lines:
@@ -55,7 +59,14 @@ def read_example(sample: Sample) -> Example | None:
     )
 
 
-def shortened(example: Example, random: np.random.Generator) -> Example | None:
+def with_short_copies(examples: list[Example]) -> list[Example]:
+    """The examples that are fit to learn from, and a shortened copy of each that allows one."""
+    sound = [example for example in examples if example.is_sound]
+    random = np.random.default_rng(0)
+    return sound + [copy for example in sound if (copy := _shortened(example, random))]
+
+
+def _shortened(example: Example, random: np.random.Generator) -> Example | None:
     """An article or thread with its middle cut out, if it is long enough.
 
     Those of the corpora are nearly all long, which would teach that the most prose always wins.

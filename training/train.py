@@ -3,22 +3,20 @@
 import argparse
 from pathlib import Path
 
-import numpy as np
-
 from scrapy_biu.analysis.label.network import WEIGHTS
-from training.corpora import samples
-from training.examples import read_example
+from training.corpora import add_arguments, samples
+from training.examples import read_example, with_short_copies
 from training.fitting import fit_network
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="holds wcxb/ and magic-html/")
+    add_arguments(parser)
     parser.add_argument("--output", type=Path, default=WEIGHTS)
     args = parser.parse_args()
-    examples = [example for example in map(read_example, samples(args.folder)) if example]
-    with args.output.open("wb") as file:
-        np.savez_compressed(file, **vars(fit_network(examples)))
+    pages = samples(args.folder, args.more_pages)
+    examples = [example for example in map(read_example, pages) if example]
+    fit_network(with_short_copies(examples)).save(args.output)
     print(f"Wrote {args.output}: {args.output.stat().st_size:,} bytes")
 
 

@@ -1,1 +1,7 @@
-"""The main-content label: layout, then features, then a small network, then the choice."""
+"""The main-content label. `labels.main_labels` is the way in, and a page takes four steps:
+
+1. `layout` measures its lines and the boxes around them.
+2. `features` turns those measurements into a row of numbers for each line.
+3. `network` gives each line its chance of being main content.
+4. `choice` decides on the labels, with the help of `conventions`.
+"""

@@ -1,4 +1,4 @@
-"""The array types, and the few operations that all features share."""
+"""The array type, and the few operations that all features share."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,21 +10,24 @@ Array = NDArray[Any]
 
 
 def running_total(values: Array) -> Array:
-    """The sum of the values before each position, and last of all of them."""
+    """The sum of the values before each position. One more entry holds the sum of them all."""
     totals = np.zeros(len(values) + 1)
     np.add.accumulate(values, out=totals[1:], dtype=float)
     return totals
 
 
 def ratio(part: Array, whole: Array | float) -> Array:
+    """A quotient that is zero where both sides are."""
     return part / (whole + 1e-6)
 
 
 def previous(values: Array) -> Array:
+    """The value before each. The first has none, and keeps its own."""
     return np.concatenate((values[:1], values[:-1]))
 
 
 def following(values: Array) -> Array:
+    """The value after each. The last has none, and keeps its own."""
     return np.concatenate((values[1:], values[-1:]))
 
 
@@ -39,13 +42,13 @@ def next_where(condition: Array) -> Array:
 
 
 def numbered(keys: Sequence[Any]) -> Array:
-    """Equal keys get equal numbers: the position of the first of them."""
+    """Replace each key by the position where it first occurs, so equal keys get equal numbers."""
     first: dict[Any, int] = {}
     return np.fromiter(map(first.setdefault, keys, range(len(keys))), np.intp, len(keys))
 
 
 def paired(first: Array, second: Array) -> Array:
-    """Equal pairs get equal numbers."""
+    """Number the pairs of values that two arrays form, as `numbered` does."""
     return numbered((first.astype(np.int64) << 32 | second).tolist())
 
 

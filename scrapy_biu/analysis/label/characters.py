@@ -19,10 +19,17 @@ _MARKS = {
     "copyright": "©",
 }
 CLASSES = ["other", "letter", "capital", "wide", "digit", "space", "currency", *_MARKS]
-_WIDE_SIZE = 3  # a Chinese, Japanese or Korean character says as much as this many Latin ones
+_WIDE_SIZE = 3  # A Chinese, Japanese or Korean character says as much as this many Latin ones.
 
 
 class Characters:
+    """How many characters of each class each text has. No text may be empty.
+
+    Attributes:
+        count: The counts, by the names in `CLASSES`.
+        size: Each text's length plus one, with a wide character counted as several.
+    """
+
     def __init__(self, texts: list[str]) -> None:
         length = np.fromiter(map(len, texts), np.intp, len(texts))
         end = np.cumsum(length)
@@ -34,17 +41,19 @@ class Characters:
         self._last: Array = classes[end - 1]
 
     def ends_in(self, name: str) -> Array:
+        """Whether each text's last character is of a class."""
         result: Array = self._last == CLASSES.index(name)
         return result
 
 
 def code_points(text: str) -> Array:
+    """The text as an array of Unicode code points."""
     return np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
 
 
 @cache
 def _class_table() -> Array:
-    """The class of each character of the basic plane. The last stands for all later ones."""
+    """The class of each code point up to U+FFFF. Higher ones are given the last entry, "other"."""
     by_category = {"Lu": "capital", "Nd": "digit", "Zs": "space", "Sc": "currency"}
     by_category |= dict.fromkeys(("Ll", "Lo", "Lm", "Lt", "Mn", "Mc"), "letter")
     numbers = {category: CLASSES.index(name) for category, name in by_category.items()}

@@ -1,7 +1,11 @@
-"""From the network's log odds to labels that read well together."""
+"""Turns the network's scores into labels that read well together.
+
+First a cut is chosen for the page. Then rules add what belongs with the lines above the cut.
+"""
 
 import numpy as np
 
+from scrapy_biu.analysis.label import conventions
 from scrapy_biu.analysis.label.arrays import (
     Array,
     following,
@@ -18,27 +22,33 @@ from scrapy_biu.analysis.label.network import chance
 # Readers of an article want its body alone, so there a line needs this much more log odds.
 _ARTICLE_STRICTNESS = 1.0
 _LIST_OR_TABLE = hint_mask("<list> <definitions> <table>")
-_NOTES = hint_mask("notes")
-_MOST_LINKED = 0.3  # of a list or table that is no menu
+_SIGN_OFF_PENALTY = 12  # in log odds
+_MOST_LINKED = 0.3  # A list or table with more of its text in links is taken for a menu.
 _MOSTLY, _NEARLY_ALL = 0.8, 0.9
-_MAX_ENTRY_LINES = 3  # with more in an item or a cell, a list or table lays out the page
+_MAX_ENTRY_LINES = 3  # With more lines in an item or a cell, a list or table lays out the page.
 
 
 def choose(layout: Layout, log_odds: Array) -> Array:
+    """Whether each line is main, given the two log odds that the network has for it."""
     main, article = log_odds.T
     is_article = np.average(chance(article), weights=chance(main) * layout.size)
     # No strictness below an even chance of an article, and all of it from nine in ten.
-    chances = chance(main - np.interp(is_article, (0.5, 0.9), (0, _ARTICLE_STRICTNESS)))
+    main = main - np.interp(is_article, (0.5, 0.9), (0, _ARTICLE_STRICTNESS))
+    sign_offs = conventions.sign_offs(layout, main > min(-1, main.max() - 3))
+    chances = chance(main - _SIGN_OFF_PENALTY * sign_offs)
     wholes = _wholes(layout)
     chances = group_total(wholes, chances * layout.size) / group_total(wholes, layout.size)
     labels = chances >= _best_cut(chances, layout.size)
     labels |= _announced(layout, labels, wholes)
-    labels |= _holes(layout, labels)
+    labels |= _gaps_in_lists(layout, labels) | _adjoining_code(layout, labels)
+    labels |= conventions.callouts(layout, labels)
+    labels |= conventions.marked_notes(layout, labels)
     if is_article < 0.5:
         labels |= _unmarked_gaps(layout, labels)
-        labels |= _footnotes(layout, labels)
+        labels |= conventions.notes(layout, labels)
     labels |= _terms(layout, labels)
     labels |= _headings(layout, labels)
+    labels |= conventions.name_and_price(layout)
     # An article's body goes without its headline. On other pages it belongs to the text.
     if is_article < 0.5 and layout.is_h1[layout.headline]:
         labels[layout.headline] = True
@@ -61,7 +71,7 @@ def _wholes(layout: Layout) -> Array:
 
 
 def _best_cut(chances: Array, size: Array) -> float:
-    """The least chance to accept for the highest expected F1. The best line always passes."""
+    """The lowest chance to accept, so that the expected F1 is highest. The best line passes."""
     order = np.argsort(-chances, kind="stable")
     found = np.cumsum((chances * size)[order])
     expected_f1 = found / (np.cumsum(size[order]) + found[-1])
@@ -77,42 +87,53 @@ def _announced(layout: Layout, labels: Array, wholes: Array) -> Array:
     return result
 
 
-def _holes(layout: Layout, labels: Array) -> Array:
-    """Code next to main text, and the gaps in a list or table that is mostly main."""
+def _gaps_in_lists(layout: Layout, labels: Array) -> Array:
+    """The gaps in a list or table that is mostly main, and that has long entries."""
     boxes = layout.boxes
-    before, after = last_where(labels), next_where(labels)
-    mostly_main = boxes.total(labels * layout.size) > _MOSTLY * layout.box_size
-    box = boxes.nearest((boxes.hints & _LIST_OR_TABLE > 0) & mostly_main)
-    gap = (box > 0) & (boxes.start[box] <= before) & (after < boxes.end[box])
+    main_size = boxes.total(labels * layout.size)
+    nearly_whole = (main_size > _MOSTLY * layout.box_size) & (main_size < layout.box_size)
+    candidates = (boxes.hints & _LIST_OR_TABLE > 0) & nearly_whole
+    if not candidates.any():
+        return np.zeros_like(labels)
+    box = boxes.nearest(candidates)
+    result: Array = (box > 0) & _amid(layout, labels, box)
+    return result
+
+
+def _amid(layout: Layout, labels: Array, box: Array) -> Array:
+    """Whether the box given for each line has main text both before the line and after it."""
+    start, end = layout.boxes.start[box], layout.boxes.end[box]
+    result: Array = (start <= last_where(labels)) & (next_where(labels) < end)
+    return result
+
+
+def _adjoining_code(layout: Layout, labels: Array) -> Array:
+    """The runs of code blocks that touch main text."""
     code = layout.kind["code"]
+    if not code.any():
+        return np.zeros_like(labels)
     run = np.cumsum(code != previous(code))
-    touches = group_total(run, previous(labels) | following(labels)) > 0
-    result: Array = gap | (code & touches)
+    result: Array = code & (group_total(run, previous(labels) | following(labels)) > 0)
     return result
 
 
 def _unmarked_gaps(layout: Layout, labels: Array) -> Array:
-    """What lies amid a box of main text and is not marked as boilerplate. In a reference manual,
-    signatures and tables of links look much like menus."""
+    """The gaps in a box that is nearly all main, unless they are marked as boilerplate.
+
+    In a reference manual, signatures and tables of links look much like menus.
+    """
     boxes = layout.boxes
     full = boxes.total(labels * layout.size) > _NEARLY_ALL * layout.box_size
-    box = boxes.nearest(full)
-    amid = (boxes.start[box] <= last_where(labels)) & (next_where(labels) < boxes.end[box])
-    result: Array = full[box] & amid & (boxes.nearest(boxes.hints & BOILERPLATE > 0) <= box)
-    return result
-
-
-def _footnotes(layout: Layout, labels: Array) -> Array:
-    """Notes and references right after main text. They are often set in an `aside`."""
-    is_note = layout.boxes.nearest(layout.boxes.hints & _NOTES > 0) > 0
-    text_before = last_where(~is_note & ~layout.kind["heading"])
-    result: Array = is_note & labels.take(text_before, mode="clip")
+    box, boilerplate = boxes.nearest(np.array([full, boxes.hints & BOILERPLATE > 0]))
+    result: Array = full[box] & _amid(layout, labels, box) & (boilerplate <= box)
     return result
 
 
 def _terms(layout: Layout, labels: Array) -> Array:
     """The terms, such as a function's signature, that main text explains."""
-    is_term = np.array([line.box.tag == "dt" for line in layout.lines]) & (layout.linked < 1)
+    if "dt" not in layout.tags:
+        return np.zeros_like(labels)
+    is_term = np.array([tag == "dt" for tag in layout.tags]) & (layout.linked < 1)
     result: Array = _introducing(is_term, labels) & (last_where(labels) >= 0)
     return result
 
@@ -125,6 +146,6 @@ def _headings(layout: Layout, labels: Array) -> Array:
 
 
 def _introducing(candidates: Array, labels: Array) -> Array:
-    """The runs of candidates that a main line follows."""
+    """The candidates for which the next line that is no candidate is main."""
     result: Array = candidates & labels.take(next_where(~candidates), mode="clip")
     return result

@@ -1,4 +1,7 @@
-"""What the network is told about each line. After any change here, retrain it."""
+"""What the network is told about each line. After any change here, retrain it.
+
+The attributes of `Layout` explain the words used here, such as prose, passage and region.
+"""
 
 import numpy as np
 
@@ -14,20 +17,20 @@ from scrapy_biu.analysis.label.arrays import (
 )
 from scrapy_biu.analysis.label.hints import BOILERPLATE, HINTS, hint_mask
 from scrapy_biu.analysis.label.layout import Layout
-from scrapy_biu.analysis.label.wording import TELLTALES
+from scrapy_biu.analysis.label.wording import TELLTALES, Vocabulary
 
 Features = dict[str, Array]
 
 _CONTENT = hint_mask("<main> <article> body content text main article post document description")
-_TYPE_HINTS = (
-    *("forum", "product", "article", "post", "user", "price", "meta", "comment"),
-    *("<main>", "<article>", "body", "card"),
-)
-_HINT_BITS = 1 << np.arange(len(HINTS), dtype=np.int64)
+# The hints that tell one type of page from another.
+_TYPE_HINTS = ("forum", "product", "article", "post", "user", "price", "meta", "comment", "card")
+_TYPE_COLUMNS = [*map(HINTS.index, _TYPE_HINTS)]
+# A hint gains a step of strength for each of these shares of the page that its box is within.
+_HINT_STEPS = np.array([0.15, 0.5, 1])
 
 
 def line_features(layout: Layout) -> Features:
-    """By name, a value for each line."""
+    """The features that have a value for each line, by name."""
     return {
         **_text(layout),
         **_telltales(layout),
@@ -42,53 +45,62 @@ def line_features(layout: Layout) -> Features:
 
 def page_features(layout: Layout) -> dict[str, float]:
     """Signs of the type of page: comments belong to a forum's content, not to an article's."""
-    boxes = layout.boxes
-    masks = np.array([*map(hint_mask, _TYPE_HINTS)])
-    hinted = boxes.hints[:, None] & masks > 0
-    inside = boxes.along_path(np.bitwise_or, boxes.hints)[boxes.of_line, None] & masks > 0
-    by_hint = {
-        "boxes of": hinted.sum(0) / len(hinted),
-        "text in": (inside * layout.size[:, None]).sum(0) / layout.box_size[0],
-    }
-    page_hints = boxes.page_hints | np.bitwise_or.reduce(boxes.hints[layout.box_has_headline])
-    shares = {
-        "prices": layout.characters.count["currency"],
-        "dates": _is_dated(layout),
-        "copies": layout.copies > 2,
-    }
+    boxes, size = layout.boxes, layout.size
+    box_shares = _bits(boxes.hints)[:, _TYPE_COLUMNS].sum(0) / len(boxes.hints)
+    text_shares = (_bits(layout.hints).T[_TYPE_COLUMNS] * size).sum(1) / layout.box_size[0]
+    page_hints = boxes.page_hints | int(layout.hints[layout.headline])
+    prose = layout.box_prose[0]
     return {
         "page says forum": page_hints & hint_mask("forum") > 0,
         "page says product": page_hints & hint_mask("product") > 0,
         "page says article": layout.metadata.type == "article",
         "page says shop": "product" in layout.metadata.type,
         "page is dated": layout.metadata.is_dated,
-        "page prose": layout.box_prose[0],
-        "page prose density": layout.box_prose[0] / layout.box_size[0],
-        "page prose in one box": np.bincount(layout.parent, layout.prose).max()
-        / (layout.box_prose[0] + 1),
-        **{f"page {name}": np.count_nonzero(has) / len(has) for name, has in shares.items()},
-        **{
-            f"{measure} {name}": value
-            for measure, values in by_hint.items()
-            for name, value in zip(_TYPE_HINTS, values.tolist(), strict=True)
-        },
+        "page prose": prose,
+        "page prose density": prose / layout.box_size[0],
+        "page prose in one box": np.bincount(layout.parent, layout.prose).max() / (prose + 1),
+        "page prices": np.count_nonzero(layout.characters.count["currency"]) / len(size),
+        "page dates": np.count_nonzero(layout.is_dated) / len(size),
+        "page copies": np.count_nonzero(layout.copies > 2) / len(size),
+        **{f"boxes of {name}": share for name, share in zip(_TYPE_HINTS, box_shares, strict=True)},
+        **{f"text in {name}": share for name, share in zip(_TYPE_HINTS, text_shares, strict=True)},
+    }
+
+
+def vocabulary_features(layout: Layout, vocabulary: Vocabulary) -> Features:
+    """What the training pages say of a line's wording, and of the names of the boxes around it."""
+    boxes = layout.boxes
+    text = 10 * layout.wording.mean(vocabulary.text)
+    of_boxes = boxes.total(text * layout.size) / layout.box_size
+    totals = np.bincount(boxes.of_element, boxes.names.total(vocabulary.names)[boxes.markup])
+    runs = np.bincount(boxes.of_element, boxes.names.runs[boxes.markup])
+    names = 10 * totals / (runs + 5) * (1 - layout.box_share)
+    return {
+        "wording": text,
+        "heading wording": text[layout.heading],
+        "parent wording": of_boxes[layout.parent],
+        "passage wording": of_boxes[layout.passage],
+        "owner names": names[boxes.of_line],
+        "parent names": names[layout.parent],
+        "all names": boxes.along_path(np.add, names)[boxes.of_line],
+        "worst names": boxes.along_path(np.minimum, names)[boxes.of_line],
     }
 
 
 def _text(layout: Layout) -> Features:
+    """The line itself: its size, kind and punctuation, and whether the page repeats it."""
     characters, count = layout.characters, layout.characters.count
-    shares = ("capital", "digit", "comma", "separator", "other", "bracket")
+    shares = ("capital", "digit", "comma", "separator")
     marks = ("stop", "colon", "currency", "quote", "copyright")
     endings = ("stop", "question", "colon", "digit", "ellipsis", "wide")
     return {
         "size": layout.size,
         "size beside the largest": layout.size / layout.size.max(),
-        "share of the page": layout.size / layout.box_size[0],
         "plain size": layout.plain,
         "linked": layout.linked,
         "level": layout.level,
         "is h1": layout.is_h1,
-        "is p": np.array([line.box.tag == "p" for line in layout.lines]),
+        "is p": np.array([tag == "p" for tag in layout.tags]),
         "is headline": layout.position == layout.headline,
         "in the title": layout.in_title,
         "in the description": layout.in_description,
@@ -102,29 +114,26 @@ def _text(layout: Layout) -> Features:
 
 
 def _telltales(layout: Layout) -> Features:
+    """Words such as "privacy" and "subscribe", in the line and in the heading above it."""
     features = {}
-    for name in TELLTALES:
-        share = layout.wording.telltales(name)
-        of_boxes = layout.boxes.total(share * layout.size) / layout.box_size
+    for name, share in zip(TELLTALES, layout.wording.telltales(), strict=True):
         features[f"{name} words"] = share
-        features[f"{name} words in heading"] = share[np.maximum(layout.section - 1, 0)]
-        features[f"{name} words in passage"] = 10 * of_boxes[layout.passage]
+        features[f"{name} words in heading"] = share[layout.heading]
     return features
 
 
 def _neighbours(layout: Layout) -> Features:
+    """Where the line stands in reading order, and what comes before and after it."""
     position, headline, is_prose = layout.position, layout.headline, layout.prose > 80
     prose = running_total(layout.prose)
     features = {
         "place by lines": position / len(position),
         "place by prose": ratio(prose[:-1], prose[-1]),
-        "prose after": prose[-1] - prose[1:],
         "lines from headline": position - headline,
         "prose from headline": prose[:-1] - prose[headline],
         "lines since heading": position - layout.section,
         "lines since prose": position - previous(last_where(is_prose)),
         "lines until prose": following(next_where(is_prose)) - position,
-        "h1s before": np.cumsum(layout.is_h1),
     }
     of_lines = {"size": layout.size, "linked": layout.linked, "heading": layout.kind["heading"]}
     for name, values in of_lines.items():
@@ -137,6 +146,7 @@ def _neighbours(layout: Layout) -> Features:
 
 
 def _surroundings(layout: Layout) -> Features:
+    """How much text, prose and links the boxes around the line hold."""
     boxes, size, prose = layout.boxes, layout.box_size, layout.box_prose
     of_boxes = {
         "size": size,
@@ -144,15 +154,9 @@ def _surroundings(layout: Layout) -> Features:
         "prose share": ratio(prose, prose[0]),
         "prose density": prose / size,
         "unlinked": boxes.total(layout.plain) / size,
-        "headings": boxes.total(layout.kind["heading"]) / boxes.lines,
     }
     features = {"owner size": size[boxes.of_line], "owner lines": boxes.lines[boxes.of_line]}
-    around = {
-        "parent": layout.parent,
-        "grandparent": boxes.parent[layout.parent],
-        "passage": layout.passage,
-        "region": layout.region,
-    }
+    around = {"parent": layout.parent, "passage": layout.passage, "region": layout.region}
     for name, box in around.items():
         for measure, values in of_boxes.items():
             features[f"{name} {measure}"] = values[box]
@@ -163,8 +167,11 @@ def _surroundings(layout: Layout) -> Features:
 
 
 def _landmarks(layout: Layout) -> Features:
-    """Where a line stands to the headline, to the box that holds the most prose itself, and to
-    the line that the page's description quotes."""
+    """How near the line is to three landmarks, in lines and in the tree.
+
+    These are the headline, the box that itself holds the most prose (the densest), and the line
+    that the page's description quotes (the lead).
+    """
     boxes = layout.boxes
     # Prose counts for the box that it stands in, and half for the next one.
     held: Array = np.bincount(layout.parent, layout.prose, len(boxes.parent))
@@ -185,18 +192,17 @@ def _landmarks(layout: Layout) -> Features:
     lead = int(quoted.argmax())
     has_lead = quoted[lead] > 0.25
     features["styled as the lead"] = (layout.style == layout.style[lead]) * quoted[lead]
-    features["lines from the lead"] = (layout.position - lead) * has_lead
     landmarks = {
         "headline": layout.box_has_headline,
         "densest": boxes.holding(start, end),
         "lead": boxes.holding(lead, lead + 1) if has_lead else depth == 0,
     }
-    for name, holds in landmarks.items():
-        shared = boxes.nearest(holds)
-        features[f"share with {name}"] = layout.box_share[shared]
+    # For each landmark, the smallest box that holds both it and the line.
+    shared_boxes = boxes.nearest(np.array([*landmarks.values()]))
+    for (name, holds), shared in zip(landmarks.items(), shared_boxes, strict=True):
         features[f"prose share with {name}"] = ratio(layout.box_prose[shared], layout.box_prose[0])
         features[f"levels up to {name}"] = depth[boxes.of_line] - depth[shared]
-        features[f"levels down to {name}"] = depth[holds].max() - depth[shared]
+        features[f"levels down to {name}"] = (np.count_nonzero(holds) - 1) - depth[shared]
     return features
 
 
@@ -209,15 +215,13 @@ def _likeness(layout: Layout) -> Features:
         features |= {
             f"{name} lines": lines,
             f"{name} mean size": size / lines,
-            f"{name} share": size / layout.box_size[0],
             f"{name} prose": ratio(prose, prose.max()),
             f"{name} unlinked": group_total(groups, layout.plain) / size,
             f"{name} copied": group_total(groups, layout.copies > 1) / lines,
             f"{name} sentences": group_total(groups, layout.characters.ends_in("stop")) / lines,
         }
-    heading = np.maximum(layout.section - 1, 0)
+    heading = layout.heading
     return features | {
-        "style spread": _spread(layout.style, layout.size),
         "heading level": layout.level[heading],
         "heading linked": layout.linked[heading],
         "heading size": layout.size[heading],
@@ -225,9 +229,15 @@ def _likeness(layout: Layout) -> Features:
 
 
 def _records(layout: Layout) -> Features:
-    """Cards and posts repeat one template. A line's record is in the largest such series."""
+    """Whether the line is in one of a series of cards or posts, and what those are like.
+
+    Its twin is the nearest box around it that has a look-alike sibling. Its record is the box
+    around it that belongs to the largest series of three or more.
+    """
     boxes, size = layout.boxes, layout.box_size
     count, series = np.bincount(boxes.kin)[boxes.kin], group_total(boxes.kin, size)
+    # Teasers are cut to one length, and posts are not.
+    spread = group_total(boxes.kin, abs(size - series / count)) / series
     twin = boxes.nearest((count > 1) & (boxes.lines > 1))
     twins_share = series[twin] / size[0]
     series *= (count > 2) & (boxes.lines > 2) & (size < 0.6 * series)
@@ -238,8 +248,8 @@ def _records(layout: Layout) -> Features:
         "count": count,
         "size": size,
         "series share": series / size[0],
-        "spread": _spread(boxes.kin, size),
-        "dates": boxes.total(_is_dated(layout)),
+        "spread": spread,
+        "dates": boxes.total(layout.is_dated),
         "prices": boxes.total(layout.characters.count["currency"]),
         "copied": boxes.total(layout.copies > 2) / boxes.lines,
         "linked lines": boxes.total(layout.linked) / boxes.lines,
@@ -252,7 +262,6 @@ def _records(layout: Layout) -> Features:
         "twins share": twins_share,
         "twin size": size[twin] * (twin > 0),
         "twin linked lines": of_boxes["linked lines"][twin],
-        "twin linked headings": of_boxes["linked headings"][twin],
         "lines before in twin": layout.position - boxes.start[twin],
         "largest series": np.full(len(record), series.max() / size[0]),
         "in a record": inside,
@@ -262,38 +271,35 @@ def _records(layout: Layout) -> Features:
 
 
 def _hints(layout: Layout) -> Features:
-    """A hint counts for less on a larger box: a "sidebar" around the whole page is none."""
+    """What the markup around the line says.
+
+    A hint counts for less on a larger box: a "sidebar" that holds the whole page is no sidebar.
+    """
     boxes = layout.boxes
-    strength = (1.15 - layout.box_share).astype(np.float32)
-    hinted = (boxes.hints[:, None] & _HINT_BITS > 0) * strength[:, None]
-    strongest = boxes.along_path(np.maximum, hinted).take(boxes.of_line, axis=0)
-    features = {f"in {name}": values for name, values in zip(HINTS, strongest.T, strict=True)}
-    for name in ("<main>", "<article>", "body"):
-        features[f"in {name}"] = features[f"in {name}"] > 0
+    by_step = boxes.hints * (layout.box_share <= _HINT_STEPS[:, None])
+    around = boxes.along_path(np.bitwise_or, by_step).take(boxes.of_line, axis=1)
+    steps = _bits(around.ravel()).reshape(*around.shape, -1).sum(0, np.uint8)
+    features: Features = dict(zip(HINTS, steps.T, strict=False))
+    for name in ("<main>", "<article>", "body"):  # These are meant to hold most of the page.
+        features[name] = features[name] > 0
     past_headline = layout.size * (layout.position > layout.headline) / layout.box_size[0]
     for name in ("<footer>", "comment", "related"):
-        features[f"after {name}"] = np.cumsum(past_headline * (features[f"in {name}"] > 0.65))
-    for name, mask in (("boilerplate", BOILERPLATE), ("content", _CONTENT)):
-        box = boxes.nearest(boxes.hints & mask > 0)
-        features[f"{name} box share"] = layout.box_share[box]
-        features[f"{name} box prose"] = ratio(layout.box_prose[box], layout.box_prose[0])
-        features[f"{name} box size"] = layout.box_size[box] * (box > 0)
-        apart = (boxes.hints & mask > 0) & ~layout.box_has_headline
-        features[f"{name} boxes"] = boxes.along_path(np.add, apart.astype(int))[boxes.of_line]
-    features["boilerplate to content"] = (
-        features["boilerplate box share"] / features["content box share"]
-    )
-    return features
+        features[f"after {name}"] = np.cumsum(past_headline * (features[name] > 1))
+    marked = np.array([[BOILERPLATE], [_CONTENT]]) & boxes.hints > 0
+    boilerplate, content = boxes.nearest(marked)
+    apart = marked[0] & ~layout.box_has_headline
+    prose_share = ratio(layout.box_prose, layout.box_prose[0])
+    features |= {
+        "boilerplate box size": layout.box_size[boilerplate] * (boilerplate > 0),
+        "boilerplate box prose": prose_share[boilerplate],
+        "boilerplate boxes": boxes.along_path(np.add, apart.astype(int))[boxes.of_line],
+        "content box size": layout.box_size[content] * (content > 0),
+        "content box prose": prose_share[content],
+        "boilerplate to content": layout.box_size[boilerplate] / layout.box_size[content],
+    }
+    return {f"markup {name}": values for name, values in features.items()}
 
 
-def _is_dated(layout: Layout) -> Array:
-    count = layout.characters.count
-    result: Array = (count["digit"] >= 3) & (count["currency"] == 0) & (layout.size < 60)
-    return result
-
-
-def _spread(groups: Array, sizes: Array) -> Array:
-    """How much the sizes in each group differ: teasers are cut to one length, posts are not."""
-    deviation = abs(sizes - group_total(groups, sizes) / np.bincount(groups)[groups])
-    result: Array = group_total(groups, deviation) / group_total(groups, sizes)
-    return result
+def _bits(hints: Array) -> Array:
+    """A row of 64 zeros and ones for each set of hints, in the order of `HINTS`."""
+    return np.unpackbits(hints.astype("<i8").view(np.uint8), bitorder="little").reshape(-1, 64)

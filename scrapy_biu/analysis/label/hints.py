@@ -1,12 +1,20 @@
-"""What an element's tag, class, id and role say about it, as one bit for each hint."""
+"""What an element's tag, class, id and role say about it.
+
+Each thing that they can say is a hint, such as "footer" or "price". A set of hints is an integer
+with one bit for each, so there is room for 63.
+"""
 
 import re
 from functools import cache
+from itertools import groupby
+from string import ascii_letters
 
+import numpy as np
+
+# The hints that tags give. Their names are written in angle brackets, like "<nav>".
 _TAGS = {
     "main": "main",
     "article": "article",
-    "section": "section",
     "nav": "nav menu",
     "aside": "aside",
     "header": "header",
@@ -16,11 +24,11 @@ _TAGS = {
     "list": "ul ol",
     "definitions": "dl",
     "table": "table",
-    "quote": "blockquote",
     "noscript": "noscript",
     "link": "a",
 }
-# A word that ends in * also matches at the start of a longer one.
+# The hints that words in a name give, in several languages and in pinyin. A word that ends in *
+# is a stem, which also matches at the start of a longer word.
 _WORDS = {
     "body": """articlebody articlecontent articletext postbody postcontent posttext entrycontent
         storybody bodytext bodycontent richtext* rich rte prose markdown wysiwyg zhengwen neirong
@@ -40,7 +48,6 @@ _WORDS = {
     "price": "price* pricing preis* prix precio* jiage",
     "card": "card* tile* teaser* grid thumb* result*",
     "item": "item* list lists listing* liebiao",
-    "hero": "hero jumbotron",
     "title": "title* heading* headline* tit titel titre titulo biaoti",
     "nav": "nav* subnav* topnav* mainnav* menu* submenu* megamenu* dropdown* daohang caidan",
     "crumbs": "breadcrumb* crumb* bread location position weizhi mianbaoxie",
@@ -60,9 +67,11 @@ _WORDS = {
         contact denglu dingyue""",
     "popup": "modal* popup* dialog alertdialog overlay* drawer* flyout offcanvas tooltip* popover*",
     "consent": "cookie* consent* gdpr privacy",
-    "legal": "disclaimer* disclosure* legal notice* alert* shengming mianze",
+    "legal": "legal notice* alert*",
+    "disclaimer": "disclaimer* disclosure* statement shengming mianze",
     "author": "author* byline* bio writer* contributor* zuozhe autor* auteur*",
-    "user": "user* profile* avatar* member* signature* sig sign poster postprofile",
+    "user": "user* profile* avatar* member* poster postprofile",
+    "signature": "signature* sig sign",
     "meta": "meta* date* time* info* publish* posted source stats count* laiyuan datum fecha",
     "tags": "tag tags tagcloud categor* keyword* label* badge* biaoqian",
     "caption": "caption* credit* photo* image* img figure pic video* media player",
@@ -71,6 +80,7 @@ _WORDS = {
     "filter": "filter* facet* sort* search* form cart sousuo",
     "hidden": "hidden hide sr visually* invisible skip* mobile noprint",
     "notes": "footnote* references citation* biblio* endnote* sources",
+    "callout": "admonition* warning caution danger important note tip seealso",
     "quote": "quote* blockquote pullquote tweet embed*",
 }
 HINTS = [*(f"<{name}>" for name in _TAGS), *_WORDS]
@@ -80,23 +90,32 @@ _WORD_HINTS = {
     for bit, words in enumerate(_WORDS.values(), len(_TAGS))
     for word in words.split()
 }
-_STEM = re.compile(
-    "|".join(sorted((word[:-1] for word in _WORD_HINTS if word[-1] == "*"), reverse=True))
+_STEMS = tuple(sorted((word[:-1] for word in _WORD_HINTS if word.endswith("*")), reverse=True))
+_SHORTEST_STEM = 3
+_STEMS_BY_START = {
+    start: [*stems] for start, stems in groupby(_STEMS, key=lambda stem: stem[:_SHORTEST_STEM])
+}
+_CAPITALISED = re.compile(rb"([A-Z](?:[a-z]+|[A-Z]*(?![a-z])))")  # a word of camelCase
+_NEXT_NAME = "|"
+# For `bytes.translate`: letters become lower case, and all else but that mark becomes a space.
+_ONLY_WORDS = bytes(
+    ord(char.lower() if char in ascii_letters + _NEXT_NAME else " ")
+    for char in map(chr, range(256))
 )
-_WORD = re.compile("[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
-# Content systems list a post's own topics in its class, and utility classes only style.
+# Blogs list a post's topics in its class, as in "tag-social", and utility classes only set a style.
 _SAYS_NOTHING = ("tag-", "category-", "has-", "no-", "with-", "text-", "overflow-", "items-")
-_UTILITY_OR_API = re.compile(r"[:[.]")  # as in "md:hidden" and "http.cookies.Morsel"
+_UTILITY_OR_API = frozenset(":[." + _NEXT_NAME)  # as in "md:hidden" and "http.cookies.Morsel"
 
 
 @cache
 def hint_mask(names: str) -> int:
+    """The bits of some hints, whose names are separated by spaces."""
     return sum(1 << HINTS.index(name) for name in names.split())
 
 
 BOILERPLATE = hint_mask(
     """<nav> <aside> <footer> <form> nav crumbs paging contents footer side related share advert
-    signup popup consent legal author user tags control filter hidden"""
+    signup popup consent legal disclaimer author user signature tags control filter hidden"""
 )
 
 
@@ -104,19 +123,26 @@ _NOT_CONTENT = hint_mask("nav header footer side advert signup popup consent aut
 _CONTENT = hint_mask("content text main description")
 
 
-class NameHints(dict[str, int]):
-    """The hints in each class name, id or role of one page, worked out when first asked for."""
+def name_hints(names: set[str]) -> dict[str, int]:
+    """The hints in each class name, id or role. Names that say nothing may be left out.
 
-    def __missing__(self, name: str) -> int:
-        hints = 0
-        if not (name.startswith(_SAYS_NOTHING) or _UTILITY_OR_API.search(name)):
-            for word in _WORD.findall(name):
-                word = word.lower()
-                if word in _WORD_HINTS:
-                    hints |= _WORD_HINTS[word]
-                elif stem := _STEM.match(word):
-                    hints |= _WORD_HINTS[stem[0] + "*"]
-        if hints & _NOT_CONTENT:
-            hints &= ~_CONTENT  # as in "modal-content"
-        self[name] = hints
-        return hints
+    A page has hundreds of names, so they are joined and cut into words in one go.
+    """
+    read = [n for n in names if not n.startswith(_SAYS_NOTHING) and _UTILITY_OR_API.isdisjoint(n)]
+    text = f" {_NEXT_NAME} ".join(["", *read]).encode("ascii", "replace")
+    words = b" ".join(_CAPITALISED.split(text)).translate(_ONLY_WORDS).decode().split()
+    known = {word: _word_hints(word) for word in set(words)} | {_NEXT_NAME: -1}
+    of_words = np.fromiter(map(known.__getitem__, words), np.int64, len(words))
+    hints = np.bitwise_or.reduceat(np.maximum(of_words, 0), np.flatnonzero(of_words < 0))
+    # The content of "modal-content" is not the page's content.
+    hints[hints & _NOT_CONTENT > 0] &= ~_CONTENT
+    return dict(zip(read, hints.tolist(), strict=True))
+
+
+def _word_hints(word: str) -> int:
+    if word in _WORD_HINTS:
+        return _WORD_HINTS[word]
+    for stem in _STEMS_BY_START.get(word[:_SHORTEST_STEM], ()):
+        if word.startswith(stem):
+            return _WORD_HINTS[stem + "*"]
+    return 0

@@ -14,7 +14,25 @@ _KIND_NUMBERS = {kind: number for number, kind in enumerate(KINDS)}
 
 
 class Layout:
-    """Arrays with a value for each line, unless they are named for boxes. Needs a line."""
+    """What is measured once and used by many features. The page must have a line.
+
+    Each array has a value for each line, or for each box if its name starts with `box_`.
+
+    Attributes:
+        size: The length of the line, in which a Chinese character counts for three.
+        linked: The share of the line that is in links. `plain` is the size of the rest.
+        prose: The plain size, counted in full for long lines and not at all for short ones.
+        copies: How many lines of the page have the same text.
+        is_dated: The line is short, and has enough digits for a date.
+        in_title, in_description: The share of the line that the page's metadata repeats.
+        headline: The number of the line that is most like the page's own heading.
+        hints: The hints of all the boxes around the line.
+        parent, passage, region: The nearest box around the line that has a second line, a few
+            paragraphs, and a fifth of the page.
+        style: Equal for lines whose own markup and whose parent's markup look alike.
+        section: Equal for lines under the same heading.
+        heading: The number of that heading, or of the first line if there is none.
+    """
 
     def __init__(self, lines: list[Line], metadata: Metadata) -> None:
         self.lines, self.metadata = lines, metadata
@@ -26,32 +44,37 @@ class Layout:
         self.copies = np.bincount(self.text_number)[self.text_number]
         kinds = np.array([_KIND_NUMBERS.get(line.place.kind, -1) for line in lines])
         self.kind = {kind: kinds == number for kind, number in _KIND_NUMBERS.items()}
+        self.tags = [line.box.tag for line in lines]
         self.level = np.array([line.place.level or 0 for line in lines])
         self.is_h1 = self.kind["heading"] & (self.level == 1)
         self.linked = np.array([_linked_share(line) if line.links else 0.0 for line in lines])
         self.plain = self.size * (1 - self.linked)
-        # Text counts as prose as far as it is unlinked and in long lines.
         self.prose = self.plain * np.clip((self.plain - 30) / 90, 0, 1)
+        digits, prices = self.characters.count["digit"], self.characters.count["currency"]
+        self.is_dated = (digits >= 3) & (prices == 0) & (self.size < 60)
         self.wording = Wording(texts)
         self.in_title = self.wording.shared_with(metadata.title)
         self.in_description = self.wording.shared_with(metadata.description)
         self.headline = self._headline()
 
         self.boxes = boxes = Boxes(lines)
+        self.hints = boxes.along_path(np.bitwise_or, boxes.hints)[boxes.of_line]
         self.box_size = boxes.total(self.size)
         self.box_prose = boxes.total(self.prose)
         self.box_share = self.box_size / self.box_size[0]
         self.box_has_headline = boxes.holding(self.headline, self.headline + 1)
 
-        # Ways to group the lines: by boxes of growing size, by markup, and by heading.
-        self.parent = boxes.nearest(boxes.lines > 1)
-        self.passage = boxes.nearest((self.box_size > 600) & (boxes.lines > 2))
-        self.region = boxes.nearest((self.box_share > 0.2) & (boxes.lines > 3))
+        is_passage = (self.box_size > 600) & (boxes.lines > 2)
+        is_region = (self.box_share > 0.2) & (boxes.lines > 3)
+        self.parent, self.passage, self.region = boxes.nearest(
+            np.array([boxes.lines > 1, is_passage, is_region])
+        )
         self.style = paired(boxes.line_look, boxes.look[self.parent])
         self.section = last_where(self.kind["heading"]) + 1
+        self.heading = np.maximum(self.section - 1, 0)
 
     def _headline(self) -> int:
-        """The line most like the page's own heading."""
+        """Headings rank high, and so do lines that repeat the title. Links rank low."""
         rank = 0.5 * self.is_h1 + 0.2 * self.kind["heading"]
         like_title: Array = self.in_title**2 * np.minimum(self.size / 40, 1)
         return int(np.argmax(rank + like_title - 0.3 * self.linked))

@@ -10,38 +10,50 @@ from pathlib import Path
 import numpy as np
 
 from scrapy_biu.analysis.label.arrays import Array
-from scrapy_biu.analysis.label.features import line_features, page_features
+from scrapy_biu.analysis.label.features import line_features, page_features, vocabulary_features
 from scrapy_biu.analysis.label.layout import Layout
+from scrapy_biu.analysis.label.wording import Vocabulary
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
-POOLED = 6  # outputs of the first layer that are averaged, for each way of grouping lines
-_BATCH = 4096  # lines whose inputs are in memory at a time
-_BLOCK = 8  # lines to a matrix product. For more, BLAS wakes threads that cost more than they save
+POOLED = 6  # How many outputs of the first layer are averaged, for each way of grouping lines.
+_BATCH = 4096  # Only this many lines have their inputs in memory at a time.
+# Lines are multiplied in blocks of this many. For larger ones, NumPy's BLAS library starts threads
+# that cost more than they save.
+_BLOCK = 8
 
 
 class Inputs:
-    """A page's features, on a logarithmic scale."""
+    """A page's features, with their `names`. Those that depend on the vocabulary come first."""
 
-    def __init__(self, layout: Layout) -> None:
-        of_lines, of_page = line_features(layout), page_features(layout)
+    def __init__(self, layout: Layout, vocabulary: Vocabulary) -> None:
+        of_lines = vocabulary_features(layout, vocabulary) | line_features(layout)
+        of_page = page_features(layout)
         self.names = (*of_lines, *of_page)
         self._of_lines = [*of_lines.values()]
         self._of_page = np.array([*of_page.values()])
 
     def table(self, lines: slice = slice(None)) -> Array:
-        """A row for each line."""
+        """A row for each line, with a column for each feature on a logarithmic scale."""
         columns = [values[lines] for values in self._of_lines]
         table = np.empty((len(self.names), len(columns[0])), np.float32)
-        table[: len(columns)] = columns
+        np.concatenate(columns, out=table[: len(columns)].reshape(-1))
         table[len(columns) :] = self._of_page[:, None]
-        scaled = abs(table)
-        np.log1p(scaled, out=scaled)
-        result: Array = np.copysign(scaled, table, out=scaled).T
-        return result
+        return logarithmic(table).T
+
+
+def logarithmic(values: Array) -> Array:
+    """Shrink large counts and sizes, and keep their signs."""
+    scaled = abs(values)
+    np.log1p(scaled, out=scaled)
+    result: Array = np.copysign(scaled, values, out=scaled)
+    return result
 
 
 class Pools:
-    """Averages over the lines of each group, weighted by their size."""
+    """Averages values over groups of lines, with each line weighted by its size.
+
+    The values have `width` columns: `POOLED` for each way of grouping the lines.
+    """
 
     def __init__(self, layout: Layout) -> None:
         whole_page = np.zeros_like(layout.position)
@@ -53,38 +65,53 @@ class Pools:
         self.shares = np.stack(shares, axis=1).astype(np.float32).repeat(POOLED, axis=1)
 
     def total(self, values: Array) -> Array:
+        """Replace each value by the sum of its column over its line's group."""
         totals = np.bincount(self._slots.ravel(), values.ravel()).astype(np.float32)
         result: Array = totals.take(self._slots)
         return result
 
     def with_means(self, first: Array) -> Array:
+        """The first layer's outputs, followed by the averages of the first `width` of them."""
         return np.hstack((first, self.total(first[:, : self.width] * self.shares)))
 
 
 @dataclass(frozen=True)
 class Network:
+    """The trained model: the weights and biases of three layers, and the vocabulary."""
+
     first: Array
     first_bias: Array
     second: Array
     second_bias: Array
-    output: Array  # gives two log odds: that the line is main, and that its page is an article
+    output: Array
     output_bias: Array
 
     features: tuple[str, ...]  # the names of the inputs, in the order that it learnt them
+    vocabulary: Vocabulary
 
     @property
     def weights(self) -> list[Array]:
-        """The arrays that training changes."""
+        """The arrays that gradient descent changes."""
         return [value for value in vars(self).values() if isinstance(value, np.ndarray)]
 
     @classmethod
     def load(cls, path: Path) -> "Network":
-        with np.load(path, allow_pickle=False) as arrays:
-            return cls(**{**arrays, "features": tuple(arrays["features"].tolist())})
+        with np.load(path, allow_pickle=False) as file:
+            arrays = dict(file)
+        arrays["features"] = tuple(arrays["features"].tolist())
+        arrays["vocabulary"] = Vocabulary(*arrays["vocabulary"].astype(np.float32))
+        return cls(**arrays)
+
+    def save(self, path: Path) -> None:
+        """Write the file that `load` reads. Half precision is enough for the vocabulary."""
+        arrays = dict(vars(self))
+        arrays["vocabulary"] = np.array(self.vocabulary, np.float16)
+        with path.open("wb") as file:
+            np.savez_compressed(file, **arrays)
 
     def log_odds(self, layout: Layout) -> Array:
         """For each line, the log odds that it is main, and that its page is an article."""
-        inputs = Inputs(layout)
+        inputs = Inputs(layout, self.vocabulary)
         if inputs.names != self.features:
             raise RuntimeError("The weights were trained on other features: retrain them")
         batches = (slice(at, at + _BATCH) for at in range(0, len(layout.lines), _BATCH))
@@ -102,6 +129,7 @@ class Network:
 
 
 def chance(log_odds: Array) -> Array:
+    """The logistic function, from log odds to a probability."""
     result: Array = 1 / (1 + np.exp(-np.clip(log_odds, -30, 30)))
     return result
 
@@ -112,6 +140,7 @@ def _rectified(values: Array) -> Array:
 
 
 def _product(rows: Array, weights: Array) -> Array:
+    """The same as `rows @ weights`, but on one thread."""
     whole = len(rows) - len(rows) % _BLOCK
     blocks = rows[:whole].reshape(-1, _BLOCK, len(weights)) @ weights
     return np.concatenate((blocks.reshape(whole, weights.shape[1]), rows[whole:] @ weights))
