@@ -1,6 +1,7 @@
 """From whatever `parse` is given to a tree to read."""
 
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from parsel import Selector
@@ -30,27 +31,57 @@ class Document:
     base_url: str
     only: Element | None = None  # the one element to read, if the source was a `Selector`
 
+    def __reduce__(self) -> tuple[object, ...]:
+        # turbohtml's pickles tidy the spaces in `class`, which an XPath may be testing.
+        classes = [element.attr("class") for element in self.root.select("[class]")]
+        return _unpickled, (self.root.parent, classes, self.url, self.base_url)
+
+
+class Markup(NamedTuple):
+    """A page that is decoded, but not yet parsed."""
+
+    text: str
+    is_xhtml: bool
+    url: str | None
+
 
 def load(source: Source, url: str | None, max_size: int) -> Document:
     """Parse a source, unless the middleware or parsel has already."""
     if isinstance(source, Selector):
         return _load_selector(source, url)
     if isinstance(source, Response):
-        url = url or source.url
         if source in repaired_trees:
-            root = repaired_trees[source].current()
-        else:
-            check_size(source.body, max_size)
-            text = source.text if isinstance(source, TextResponse) else _decode(source.body)
-            root = parse_html(text, xhtml=is_xhtml(source, text))
-    elif isinstance(source, (str, bytes)):
+            return _document(repaired_trees[source].current(), url or source.url)
+        return as_document(_markup_of(source, url or source.url, max_size))
+    if isinstance(source, (str, bytes)):
         check_size(source, max_size)
         text = source if isinstance(source, str) else _decode(source)
-        root = parse_html(text, xhtml=sniff.is_xhtml(text))
-    else:
-        kind = type(source).__name__
-        raise TypeError(f"parse() takes a str, bytes, a response or one Selector, not {kind}")
-    return Document(root, url, base_url(root, url))
+        return as_document(Markup(text, sniff.is_xhtml(text), url))
+    kind = type(source).__name__
+    raise TypeError(f"parse() takes a str, bytes, a response or one Selector, not {kind}")
+
+
+def portable(response: Response, max_size: int) -> Markup | Document:
+    """A response in a form to send to another process.
+
+    Parsing again is quicker than pickling a tree, so only one that the spider changed is sent.
+    """
+    if response not in repaired_trees:
+        return _markup_of(response, response.url, max_size)
+    tree = repaired_trees[response]
+    root = tree.current()
+    return (
+        _document(root, response.url)
+        if tree.html is None
+        else Markup(tree.html, False, response.url)
+    )
+
+
+def as_document(source: Markup | Document) -> Document:
+    """Parse what is still markup."""
+    if isinstance(source, Document):
+        return source
+    return _document(parse_html(source.text, xhtml=source.is_xhtml), source.url)
 
 
 def check_size(source: str | bytes, max_size: int) -> None:
@@ -83,6 +114,22 @@ def is_xhtml(response: Response, text: str) -> bool:
     """Whether a browser would parse the response as XML."""
     served_as = _media_type(response)
     return served_as.endswith("xml") if served_as else sniff.is_xhtml(text)
+
+
+def _document(root: Element, url: str | None) -> Document:
+    return Document(root, url, base_url(root, url))
+
+
+def _unpickled(tree: Any, classes: list[str], url: str | None, base: str) -> Document:
+    for element, value in zip(tree.root.select("[class]"), classes, strict=True):
+        element.attrs["class"] = value
+    return Document(tree.root, url, base)
+
+
+def _markup_of(response: Response, url: str, max_size: int) -> Markup:
+    check_size(response.body, max_size)
+    text = response.text if isinstance(response, TextResponse) else _decode(response.body)
+    return Markup(text, is_xhtml(response, text), url)
 
 
 def _media_type(response: Response) -> str:

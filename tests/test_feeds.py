@@ -229,3 +229,22 @@ def test_no_cell_is_a_formula_whatever_the_spreadsheet_splits_at(export, site):
     for delimiter in ",;\t":
         cells = [cell for row in csv.reader(lines, delimiter=delimiter) for cell in row]
         assert not [cell for cell in cells if cell.strip().startswith(tuple("=+-@＝＋－＠"))]
+
+
+@pytest.mark.parametrize("format_", ["biu-jsonl", "biu-chunks"])
+def test_rows_carry_the_metadata_but_no_other_field(site, tmp_path, format_):
+    site["/"] = "<title>Tea</title><h1>Tea</h1><p>Origin: <b>Hangzhou</b>"
+    names = ("metadata", "tables", "pairs", "records")
+    settings = {f"BIU_{name.upper()}_FIELD": name for name in names}
+    options = {"markdown": True} if format_ == "biu-chunks" else {}
+    feed = {tmp_path / "feed": {"format": format_, "item_export_kwargs": options}}
+    result = crawl(site.urls, {**ADDON, **settings, "BIU_SPANS": True, "FEEDS": feed})
+    assert result.item["pairs"][0]["value"] == "Hangzhou"
+    assert "'pairs': <1 pair>, 'records': <0 records>" in result.log
+    row = json.loads((tmp_path / "feed").read_text().splitlines()[-1])
+    assert row.keys() & names == {"metadata"}
+    assert row["metadata"]["title"] == "Tea"
+    if format_ == "biu-chunks":
+        assert row["text"].endswith("Origin: **Hangzhou**")
+    else:
+        assert row["spans"] == [{"type": "strong", "start": 8, "end": 16}]

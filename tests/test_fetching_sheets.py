@@ -9,41 +9,12 @@ from threading import Thread
 import pytest
 import scrapy
 
-from scrapy_biu import Rules, parse
-from scrapy_biu.crawl.origin import current_origin, track_origins
 from scrapy_biu.crawl.stylesheets.cache import DownloadCache
-from scrapy_biu.crawl.stylesheets.fetcher import SheetFetcher
 from scrapy_biu.css.limits import MAX_IMPORT_DEPTH, MAX_SHEET_SIZE, MAX_SHEETS
-from scrapy_biu.css.links import linked_urls
-from scrapy_biu.sources import load
-from tests.crawling import PageSpider, Reply, crawl, texts
+from tests.crawling import ADDON, PageSpider, Reply, crawl, texts
 
 HIDE = ".old{display:none}"
 SELECT_REACTOR = {"TWISTED_REACTOR": "twisted.internet.selectreactor.SelectReactor"}
-
-
-class SheetPipeline:
-    def __init__(self, crawler):
-        self.crawler = crawler
-        self.fetcher = SheetFetcher(crawler, crawler.settings.getlist("DOMAINS"))
-
-    @classmethod
-    def from_crawler(cls, crawler):
-        return cls(crawler)
-
-    def open_spider(self):
-        track_origins(self.crawler)
-
-    def close_spider(self):
-        self.fetcher.close()
-
-    async def process_item(self, item):
-        response = current_origin().response()
-        document = load(response, None, 1 << 24)
-        urls = linked_urls(document.root, document.base_url)
-        sheets = await self.fetcher.sheets_for(response, urls)
-        page = parse(response, rules=Rules(stylesheets=True), sheets=sheets)
-        return {**item, "lines": texts(page.units)}
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -126,19 +97,22 @@ def endless(handler, piece=b"a{}" * 50_000, pause=0):
 
 
 def run(urls, settings=(), spider=PageSpider, **arguments):
-    settings = {"ITEM_PIPELINES": {SheetPipeline: 100}, **dict(settings)}
+    settings = {**ADDON, "BIU_STYLESHEETS": "linked", **dict(settings)}
     return crawl(urls, settings, spider, **arguments)
 
 
 def outcomes(result):
-    return {name.removeprefix("stylesheets/"): n for name, n in result.own_stats.items()}
+    stats = result.own_stats.items()
+    return {name.partition("/")[2]: n for name, n in stats if name.startswith("stylesheets/")}
 
 
-@pytest.mark.parametrize("settings", [{}, SELECT_REACTOR, {"CONCURRENT_REQUESTS": 1}])
+@pytest.mark.parametrize(
+    "settings", [{}, SELECT_REACTOR, {"CONCURRENT_REQUESTS": 1}, {"BIU_WORKERS": 1}]
+)
 def test_sixty_pages_fetch_their_sheet_once(home, settings):
     home.replies["/a.css"] = late
     result = run([home.page("/a.css", "/gone.css", path=f"/{n}") for n in range(60)], settings)
-    assert [item["lines"] for item in result.items] == [["new"]] * 60
+    assert [texts(item["bius"]) for item in result.items] == [["new"]] * 60
     assert home.paths.count("/a.css") == home.paths.count("/gone.css") == 1
     assert outcomes(result) == {"fetched": 1, "missing": 1}
     assert result.stats["finish_reason"] == "finished"
@@ -152,7 +126,7 @@ def test_imports_are_relative_to_where_a_redirect_led_and_cycles_end(home):
         "/v2/b.css": css(f"@import 'a.css'; @import '/loop.css'; {HIDE}"),
         "/loop.css": redirect("/loop.css"),
     }
-    assert run([home.page("a.css")]).item["lines"] == ["new"]
+    assert texts(run([home.page("a.css")]).item["bius"]) == ["new"]
     assert sorted(home.paths) == sorted(home.replies)
 
 
@@ -177,7 +151,7 @@ def test_another_host_is_never_asked_and_is_named_in_the_log(home, other, tmp_pa
     }
     url = home.page(f"{other.url}/a.css?1", "moved.css", "imports.css", "file.css")
     result = run([url], {"ROBOTSTXT_OBEY": True})
-    assert result.item["lines"] == ["old", "new"]
+    assert texts(result.item["bius"]) == ["old", "new"]
     assert other.seen == []
     assert outcomes(result)["not_allowed"] == 4
     assert "passed over: 127.0.0.2 (3)" in result.log
@@ -196,8 +170,10 @@ def test_robots_txt_holds_on_every_allowed_host(home, other, extra, allowed):
     other.replies["/a.css"] = css()
     names = ["no.css", "moved.css", *(f"no{n}.css" for n in range(6))]
     url = home.page(*names, *(f"{other.url}/{name}" for name in [*names, "a.css"]))
-    result = run([url], {"ROBOTSTXT_OBEY": True, "DOMAINS": extra}, allowed_domains=allowed)
-    assert result.item["lines"] == ["new"]
+    result = run(
+        [url], {"ROBOTSTXT_OBEY": True, "BIU_STYLESHEET_DOMAINS": extra}, allowed_domains=allowed
+    )
+    assert texts(result.item["bius"]) == ["new"]
     assert sorted(home.paths) == ["/", "/moved.css", "/robots.txt"]
     assert sorted(other.paths) == ["/a.css", "/moved.css", "/robots.txt"]
     assert outcomes(result)["forbidden"] == 16
@@ -216,20 +192,20 @@ class InTurn(PageSpider):
 def test_a_page_does_not_gain_a_sheet_that_another_page_was_allowed(home, other):
     other.replies["/a.css"] = css()
     result = run([other.page("a.css"), home.page(f"{other.url}/a.css")], spider=InTurn)
-    assert result.by_url[f"{other.url}/"]["lines"] == ["new"]
-    assert result.by_url[f"{home.url}/"]["lines"] == ["old", "new"]
+    assert texts(result.by_url[f"{other.url}/"]["bius"]) == ["new"]
+    assert texts(result.by_url[f"{home.url}/"]["bius"]) == ["old", "new"]
 
 
 def test_credentials_go_to_the_pages_own_host_alone(home, other):
     home.replies |= {"/a.css": redirect(f"{other.url}/a.css")}
     other.replies["/a.css"] = css()
     settings = {
-        "DOMAINS": ["*"],
+        "BIU_STYLESHEET_DOMAINS": ["*"],
         "ROBOTSTXT_OBEY": True,
         "DEFAULT_REQUEST_HEADERS": {"Cookie": "id=secret", "x-api-key": "secret"},
     }
     login = {"http_user": "user", "http_pass": "secret", "http_auth_domain": None}
-    assert run([home.page("a.css")], settings, **login).item["lines"] == ["new"]
+    assert texts(run([home.page("a.css")], settings, **login).item["bius"]) == ["new"]
     private = {"Cookie", "X-Api-Key", "Authorization"}
     assert private <= set(dict(home.seen)["/a.css"])
     assert other.paths == ["/robots.txt", "/a.css"]
@@ -252,7 +228,7 @@ def test_bad_sheets_cost_a_stat_and_no_item(home, reactor):
     hrefs = [*home.replies, "http://[bad", "http://127.0.0.1:bad/"]
     urls = [home.page(*hrefs, path=f"/{n}") for n in range(3)]
     result = run(urls, {"DOWNLOAD_TIMEOUT": 2, **reactor})
-    assert [item["lines"] for item in result.items] == [["new"]] * 3
+    assert [texts(item["bius"]) for item in result.items] == [["new"]] * 3
     assert len(home.paths) == len(set(home.paths))
     expected = {"too_large": 2, "timed_out": 1, "not_css": 2, "failed": 1, "fetched": 2}
     assert outcomes(result) == {**expected, "not_allowed": 3}
@@ -270,7 +246,7 @@ def test_bad_sheets_cost_a_stat_and_no_item(home, reactor):
 def test_encodings(home, sheet):
     page = "<link rel=stylesheet href=a.css><p class='旧 舊'>旧<p>新".encode("gbk")
     home.replies |= {"/": Reply(page, "text/html; charset=gbk"), "/a.css": sheet}
-    assert run([home.url]).item["lines"] == ["新"]
+    assert texts(run([home.url]).item["bius"]) == ["新"]
 
 
 def test_sheets_do_not_use_up_the_page_count(home):
@@ -278,7 +254,7 @@ def test_sheets_do_not_use_up_the_page_count(home):
     home.replies |= dict.fromkeys(hrefs, late)
     urls = [home.page(*hrefs, path=f"/{n}") for n in range(20)]
     result = run(urls, {"CLOSESPIDER_PAGECOUNT": 3, "CONCURRENT_REQUESTS": 1}, InTurn)
-    assert [item["lines"] for item in result.items] == [["new"]] * 3
+    assert [texts(item["bius"]) for item in result.items] == [["new"]] * 3
     assert result.stats["finish_reason"] == "closespider_pagecount"
 
 
@@ -286,7 +262,7 @@ def test_the_http_cache_has_the_sheets_too(home, tmp_path):
     home.replies |= {"/a.css": redirect("b.css"), "/b.css": css()}
     settings = {"HTTPCACHE_ENABLED": True, "HTTPCACHE_DIR": str(tmp_path)}
     for _ in range(2):
-        assert run([home.page("a.css")], settings).item["lines"] == ["new"]
+        assert texts(run([home.page("a.css")], settings).item["bius"]) == ["new"]
         assert home.paths == ["/", "/a.css", "/b.css"]
 
 
@@ -304,3 +280,10 @@ class FillsCache(PageSpider):
 
 def test_the_cache_forgets_the_oldest_sheets(home):
     assert crawl([home.page()], {}, FillsCache).notes[-3:] == ["1998", "1999", "0"]
+
+
+def test_a_request_that_switches_sheets_off_fetches_none(home):
+    home.replies["/a.css"] = css()
+    result = run([home.page("a.css")], request_options={"meta": {"biu": {"stylesheets": False}}})
+    assert texts(result.item["bius"]) == ["old", "new"]
+    assert "/a.css" not in home.paths

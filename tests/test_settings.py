@@ -98,7 +98,11 @@ def test_settings_on_the_command_line(site, drop):
         ("BIU_NORMALIZE=body", 'BIU_NORMALIZE is wrong: expected True, False or "tree"'),
         ("BIU_ATTACH=last", 'BIU_ATTACH is wrong: expected "all" or "first"'),
         ("BIU_MAX_SIZE=-1", "BIU_MAX_SIZE is wrong"),
-        ("BIU_TREE_FIELD=bius", "BIU_TREE_FIELD and BIU_MARKDOWN_FIELD must differ"),
+        ("BIU_TREE_FIELD=bius", "BIU_FIELD and BIU_TREE_FIELD must differ"),
+        ("BIU_STYLESHEETS=all", 'BIU_STYLESHEETS is wrong: expected True, False or "linked"'),
+        ("BIU_STYLESHEET_DOMAINS=http://a.test/", "BIU_STYLESHEET_DOMAINS is wrong"),
+        ("BIU_WORKERS=-1", "BIU_WORKERS is wrong: expected a number of processes"),
+        ("BIU_TIMEOUT=soon", "BIU_TIMEOUT is wrong: expected a number of seconds"),
     ],
 )
 def test_a_wrong_setting_stops_the_crawl_at_start_up(site, setting, message):

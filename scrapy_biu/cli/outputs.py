@@ -12,8 +12,8 @@ from scrapy.exporters import JsonItemExporter, JsonLinesItemExporter, XmlItemExp
 from scrapy.utils.misc import load_object
 
 from scrapy_biu.cli.formats import FORMATS
-from scrapy_biu.crawl.pipeline import field_values
 from scrapy_biu.crawl.settings import Config
+from scrapy_biu.crawl.values import field_values
 from scrapy_biu.exporters import FEED_EXPORTERS
 from scrapy_biu.formats.inspector import document as inspector
 from scrapy_biu.formats.listing import listing

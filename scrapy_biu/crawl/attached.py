@@ -56,12 +56,12 @@ class _IdentitySet:
 
 
 def _first_strings(value: object) -> list[str]:
-    """The text and the path of the first unit in a list or a tree."""
+    """The text and the path of the first unit, table, pair or record, or the metadata's title."""
     unit = value
     while isinstance(unit, dict) and "children" in unit:  # the tree of units
         unit = next(iter(unit["children"]), None)
     if isinstance(unit, list) and unit:
         unit = unit[0]
-    strings = (unit.get("text"), unit.get("xpath")) if isinstance(unit, dict) else ()
+    strings = map(unit.get, ("text", "xpath", "title")) if isinstance(unit, dict) else ()
     # Python shares strings of one character among all who use them.
     return [string for string in strings if isinstance(string, str) and len(string) > 1]

@@ -99,7 +99,7 @@ class _RowExporter(_UnitExporter):
         shared = {
             f"item_{name}" if name in parts[0] else name: self._value(item, name)
             for name in item.field_names()
-            if name not in self._config.item_fields
+            if name not in self._config.item_fields or name == self._config.metadata_field
         }
         columns = self._columns(list(parts[0]))
         for part in parts:

@@ -17,7 +17,6 @@ from scrapy_biu.crawl.rewriting import UnsafeRewriteError, rewritten
 from scrapy_biu.crawl.selector import selector_of
 from scrapy_biu.crawl.settings import enabled_config
 from scrapy_biu.markup import sniff
-from scrapy_biu.markup.repair import parse_html
 from scrapy_biu.markup.twins import SharedTree
 from scrapy_biu.sources import check_size, is_served_as_html, is_xhtml, repaired_trees
 
@@ -61,13 +60,12 @@ class NormalizeMiddleware:
         return True
 
     def _repaired(self, original: TextResponse, rewrite: bool) -> TextResponse:
-        root = parse_html(original.text)
-        tree = SharedTree(root, get_base_url(original))
-        self._watch.check_forms(original, root, tree.lxml_root)
+        tree = SharedTree(original.text, get_base_url(original))
+        self._watch.check_forms(original, tree.root, tree.lxml_root)
         response = original
         if rewrite:
             try:
-                response = rewritten(original, root, tree.markup)
+                response = rewritten(original, tree.root, tree.markup)
             except UnsafeRewriteError as reason:
                 count(self._crawler, f"unchanged/{reason}")
             self._watch.check_body(original, response)

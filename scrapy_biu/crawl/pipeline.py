@@ -1,10 +1,7 @@
 """The item pipeline, which gives each item the units of its page."""
 
 import logging
-import marshal
-from dataclasses import dataclass
 from typing import Any, Self
-from weakref import WeakKeyDictionary
 
 from itemadapter import ItemAdapter, is_item
 from scrapy.crawler import Crawler
@@ -12,46 +9,31 @@ from scrapy.http import Response
 
 from scrapy_biu.crawl import items
 from scrapy_biu.crawl.attached import AttachedValues
-from scrapy_biu.crawl.failures import count, failed, report_failure, warn_once
 from scrapy_biu.crawl.feeds import check_feeds
 from scrapy_biu.crawl.logs import BriefItems
-from scrapy_biu.crawl.origin import current_origin, track_origins
-from scrapy_biu.crawl.settings import Config, enabled_config
-from scrapy_biu.page import Page
-from scrapy_biu.sources import load, why_no_page
-from scrapy_biu.units.unit import KEYS, keep_keys
+from scrapy_biu.crawl.origin import Origin, current_origin, track_origins
+from scrapy_biu.crawl.segmenter import Segmenter
+from scrapy_biu.crawl.settings import enabled_config
 
 logger = logging.getLogger(__name__)
 _ITEM_LOGGER = logging.getLogger("scrapy.core.scraper")
 
-# A page's units are repeated enough for a warning on this many items, or in this many bytes.
-_MANY_ITEMS = 20
-_MANY_BYTES = 1_000_000
-_REPEATED = (
-    "Many items come from %s, and each carries all of that page's units. "
-    'Set BIU_ATTACH = "first" to give them to the first item alone.'
-)
-
-
-@dataclass
-class _Segmented:
-    """What a page's further items get."""
-
-    packed: bytes  # so that each item gets a copy, which later pipelines may change
-    items: int = 1
-
 
 class BiuPipeline:
-    """Attaches to each item the units of the response whose callback yielded it."""
+    """Attaches to each item the units of the response whose callback yielded it.
+
+    `Addon` sets it up, and the `BIU_` settings say what it attaches. A page that cannot be parsed
+    gives its items `None`, with a warning and a stat.
+    """
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._config = enabled_config(crawler.settings)
         check_feeds(crawler)
-        self._segmented: WeakKeyDictionary[Response, _Segmented] = WeakKeyDictionary()
+        self._segmenter = Segmenter(crawler, self._config)
         self._attached = AttachedValues()
         self._warned: set[type] = set()
-        self._brief_items = BriefItems(self._config.item_fields)
+        self._brief_items = BriefItems(self._config)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -63,15 +45,29 @@ class BiuPipeline:
 
     def close_spider(self) -> None:
         _ITEM_LOGGER.removeFilter(self._brief_items)
+        self._segmenter.close()
 
     def process_item(self, item: Any) -> Any:
+        """Returns the item, or with workers or linked sheets, an awaitable that gives it."""
         origin = current_origin()
         if origin.option is False or not is_item(item):
             return item
         names = [name for name in self._declared_fields(item) if self._is_to_fill(item, name)]
         if not names:
             return item
-        values = self._values(origin.response(), origin.option)
+        response = origin.response()
+        if response is not None and self._segmenter.waits:
+            return self._fill_async(item, names, response, origin)
+        values = {} if response is None else self._segmenter.values(response, origin.option)
+        return self._fill(item, names, values, origin)
+
+    async def _fill_async(
+        self, item: Any, names: list[str], response: Response, origin: Origin
+    ) -> Any:
+        values = await self._segmenter.values_async(response, origin.option)
+        return self._fill(item, names, values, origin)
+
+    def _fill(self, item: Any, names: list[str], values: dict[str, Any], origin: Origin) -> Any:
         values = {name: values.get(name) for name in names}
         for value in values.values():
             self._attached.add(value)
@@ -87,60 +83,10 @@ class BiuPipeline:
         missing = [name for name in config.item_fields if items.lacks_field(item, name)]
         if missing and type(item) not in self._warned:
             self._warned.add(type(item))
-            types = {config.field: "list", config.tree_field: "dict"}
             logger.warning(
                 "%s has no field for scrapy-biu to fill. Add to the class: %s",
                 type(item).__qualname__,
-                "; ".join(items.declaration(item, n, types.get(n, "str")) for n in missing),
+                "; ".join(items.declaration(item, n, config.item_fields[n]) for n in missing),
                 extra={"spider": self._crawler.spider},
             )
         return [name for name in config.item_fields if name not in missing]
-
-    def _values(self, response: Response | None, option: object) -> dict[str, Any]:
-        if response is None or response in failed:
-            return {}
-        if response in self._segmented:
-            return self._values_again(self._segmented[response], response.url)
-        values = {}
-        try:
-            if reason := why_no_page(response, self._config.max_size):
-                count(self._crawler, f"skipped/{reason}")
-            else:
-                values = field_values(_page(response, self._config, option), self._config)
-                count(self._crawler, "pages")
-                count(self._crawler, "units", len(values[self._config.field]))
-            for_the_rest = values if self._config.attach == "all" else {}
-            self._segmented[response] = _Segmented(marshal.dumps(for_the_rest))
-        except Exception as error:
-            report_failure(self._crawler, response, error)
-        return values
-
-    def _values_again(self, page: _Segmented, url: str) -> dict[str, Any]:
-        values: dict[str, Any] = marshal.loads(page.packed)
-        repeated_bytes = page.items * len(page.packed)
-        page.items += 1
-        if values.get(self._config.field) and (
-            page.items >= _MANY_ITEMS or repeated_bytes > _MANY_BYTES
-        ):
-            warn_once(self._crawler, _REPEATED, url)
-        return values
-
-
-def _page(response: Response, config: Config, option: object) -> Page:
-    rules = config.rules_for(option)
-    document = load(response, None, config.max_size)
-    keys = KEYS if config.markdown_field else config.unit_fields
-    return Page(document, rules, config.main_content, keys)
-
-
-def field_values(page: Page, config: Config) -> dict[str, Any]:
-    """What goes on an item. The page's units are left with the chosen keys."""
-    values: dict[str, Any] = {config.field: page.units}
-    if config.xhtml_field:
-        values[config.xhtml_field] = page.xhtml()
-    if config.markdown_field:
-        values[config.markdown_field] = page.markdown()
-    keep_keys(page.units, config.unit_fields)
-    if config.tree_field:
-        values[config.tree_field] = page.tree()
-    return values

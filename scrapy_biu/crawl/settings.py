@@ -1,6 +1,7 @@
 """The `BIU_` settings, read and checked once."""
 
 import json
+import re
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
@@ -19,6 +20,18 @@ DEFAULT_FIELD = "bius"
 
 Normalize = bool | Literal["tree"]
 
+_DOMAIN = re.compile(r"\*|[\w.-]+")
+_FIELD_TYPES = {
+    "field": "list",
+    "xhtml_field": "str",
+    "tree_field": "dict",
+    "markdown_field": "str",
+    "metadata_field": "dict",
+    "tables_field": "list",
+    "pairs_field": "list",
+    "records_field": "list",
+}
+
 
 @dataclass(frozen=True)
 class Config:
@@ -33,13 +46,28 @@ class Config:
     xhtml_field: str | None = None
     tree_field: str | None = None
     markdown_field: str | None = None
+    metadata_field: str | None = None
+    tables_field: str | None = None
+    pairs_field: str | None = None
+    records_field: str | None = None
+    spans: bool = False
     main_content: bool = False
+    linked_sheets: bool = False
+    stylesheet_domains: tuple[str, ...] = ()
     max_size: int = limits.MAX_SIZE
+    workers: int = 0
+    timeout: float | None = 30
 
     @property
-    def item_fields(self) -> list[str]:
-        names = (self.field, self.xhtml_field, self.tree_field, self.markdown_field)
-        return [name for name in names if name]
+    def item_fields(self) -> dict[str, str]:
+        """The name of each field to fill, and the name of its value's type."""
+        names = {option: getattr(self, option) for option in _FIELD_TYPES}
+        return {name: _FIELD_TYPES[option] for option, name in names.items() if name}
+
+    @property
+    def unit_keys(self) -> tuple[str, ...]:
+        """The keys that each unit has."""
+        return (*self.unit_fields, "spans") if self.spans else self.unit_fields
 
     def normalize_for(self, overrides: object) -> Normalize:
         """How far to repair a request's response, given its `meta["biu"]`."""
@@ -68,7 +96,7 @@ class Config:
 def read_config(settings: BaseSettings) -> Config:
     """Raises `ValueError`, with the setting's name, for any mistake."""
     rules = Rules()
-    options = {}
+    options: dict[str, Any] = {"linked_sheets": settings.get("BIU_STYLESHEETS") == "linked"}
     for name in settings:
         if not (isinstance(name, str) and name.upper().startswith("BIU_")):
             continue
@@ -88,10 +116,12 @@ def read_config(settings: BaseSettings) -> Config:
         except (TypeError, ValueError) as error:
             raise ValueError(f"{name} is wrong: {error}") from None
     config = Config(rules, **options)
-    if len(set(config.item_fields)) < len(config.item_fields):
-        raise ValueError(
-            "BIU_FIELD, BIU_XHTML_FIELD, BIU_TREE_FIELD and BIU_MARKDOWN_FIELD must differ"
-        )
+    for name in config.item_fields:
+        same = [
+            f"BIU_{option.upper()}" for option in _FIELD_TYPES if getattr(config, option) == name
+        ]
+        if len(same) > 1:
+            raise ValueError(f"{' and '.join(same)} must differ")
     return config
 
 
@@ -117,6 +147,13 @@ def _normalize(value: Any) -> Normalize:
         raise ValueError(f'expected True, False or "tree", not {value!r}') from None
 
 
+def _stylesheets(value: Any) -> bool:
+    try:
+        return value == "linked" or _switch(value)
+    except ValueError:
+        raise ValueError(f'expected True, False or "linked", not {value!r}') from None
+
+
 def _attach(value: Any) -> Any:
     if value not in ("all", "first"):
         raise ValueError(f'expected "all" or "first", not {value!r}')
@@ -127,6 +164,18 @@ def _size(value: Any) -> int:
     if not str(value).isdecimal():
         raise ValueError(f"expected a number of bytes, not {value!r}")
     return int(value) or sys.maxsize
+
+
+def _workers(value: Any) -> int:
+    if not str(value).isdecimal():
+        raise ValueError(f"expected a number of processes, not {value!r}")
+    return int(value)
+
+
+def _seconds(value: Any) -> float | None:
+    if not re.fullmatch(r"\d{1,9}(\.\d+)?", str(value)):
+        raise ValueError(f"expected a number of seconds, not {value!r}")
+    return float(value) or None
 
 
 def _field(value: Any) -> str:
@@ -154,10 +203,18 @@ def _names(value: Any) -> Any:
     return [name.strip() for name in value.split(",")] if listed == [value] else listed
 
 
+def _domains(value: Any) -> tuple[str, ...]:
+    names = _names(value)
+    if not isinstance(names, Iterable) or not all(_DOMAIN.fullmatch(str(name)) for name in names):
+        raise ValueError(f'expected domains such as "example.com", or "*", not {value!r}')
+    return tuple(map(str, names))
+
+
 def _unit_keys(value: Any) -> tuple[str, ...]:
     names = _names(value)
     if not isinstance(names, Iterable) or not names or any(name not in KEYS for name in names):
-        raise ValueError(f"expected some of {', '.join(KEYS)}, not {value!r}")
+        hint = ". For spans, set BIU_SPANS" if "spans" in str(value) else ""
+        raise ValueError(f"expected some of {', '.join(KEYS)}, not {value!r}{hint}")
     return tuple(key for key in KEYS if key in names)
 
 
@@ -168,7 +225,8 @@ _SETTINGS: dict[str, Callable[[Any], Any]] = {
     "BIU_KEEP": _selectors,
     "BIU_KEEP_ATTRIBUTES": _names,
     "BIU_ROOT": lambda selector: None if selector == "" else selector,
-    "BIU_STYLESHEETS": _switch,
+    "BIU_STYLESHEETS": _stylesheets,
+    "BIU_STYLESHEET_DOMAINS": _domains,
     "BIU_LITERAL": _switch,
     "BIU_ENABLED": _switch,
     "BIU_NORMALIZE": _normalize,
@@ -178,6 +236,13 @@ _SETTINGS: dict[str, Callable[[Any], Any]] = {
     "BIU_XHTML_FIELD": _optional_field,
     "BIU_TREE_FIELD": _optional_field,
     "BIU_MARKDOWN_FIELD": _optional_field,
+    "BIU_METADATA_FIELD": _optional_field,
+    "BIU_TABLES_FIELD": _optional_field,
+    "BIU_PAIRS_FIELD": _optional_field,
+    "BIU_RECORDS_FIELD": _optional_field,
+    "BIU_SPANS": _switch,
     "BIU_MAIN_CONTENT": _switch,
     "BIU_MAX_SIZE": _size,
+    "BIU_WORKERS": _workers,
+    "BIU_TIMEOUT": _seconds,
 }

@@ -6,14 +6,16 @@ from lxml import etree
 from turbohtml import Element
 
 from scrapy_biu.markup.lxml_trees import LxmlElement, from_lxml, to_lxml
+from scrapy_biu.markup.repair import parse_html
 
 
 class SharedTree:
     """One parse of a response, as the spider's lxml tree and as the tree that the walk reads."""
 
-    def __init__(self, root: Element, base_url: str) -> None:
-        self._root = root
-        self.lxml_root, self.markup = to_lxml(root, base_url)
+    def __init__(self, html: str, base_url: str) -> None:
+        self.html: str | None = html  # what the tree was parsed from, until it is changed
+        self.root = parse_html(html)
+        self.lxml_root, self.markup = to_lxml(self.root, base_url)
         self._fingerprint: int | None = None
 
     def expect_changes(self) -> None:
@@ -27,11 +29,12 @@ class SharedTree:
     def current(self) -> Element:
         """The tree to read, with whatever the spider has dropped or changed."""
         if self._fingerprint is None:
-            return self._root
+            return self.root
         fingerprint = _fingerprint(self.lxml_root)
         if fingerprint != self._fingerprint:
-            self._root, self._fingerprint = from_lxml(self.lxml_root), fingerprint
-        return self._root
+            self.root, self._fingerprint = from_lxml(self.lxml_root), fingerprint
+            self.html = None
+        return self.root
 
 
 def twin_of(element: LxmlElement) -> tuple[Element, Element]:

@@ -1,0 +1,124 @@
+"""Segmenting each response of a crawl once, however many items come from it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.utils.defer import maybe_deferred_to_future
+from twisted.internet.defer import DeferredLock
+
+from scrapy_biu.crawl.failures import count, failed, report_failure, warn_once
+from scrapy_biu.crawl.settings import Config
+from scrapy_biu.crawl.values import Packed, packed_values, sheet_urls
+from scrapy_biu.crawl.workers import Workers
+from scrapy_biu.sources import load, portable, why_no_page
+
+# A page's units are repeated enough for a warning on this many items, or in this many bytes.
+_MANY_ITEMS = 20
+_MANY_BYTES = 1_000_000
+_REPEATED = (
+    "Many items come from %s, and each carries all of that page's units. "
+    'Set BIU_ATTACH = "first" to give them to the first item alone.'
+)
+
+
+@dataclass
+class _Result:
+    """What is known of one response."""
+
+    packed: Packed = field(default_factory=Packed)
+    items: int = 0  # that have had their values
+    turn: DeferredLock = field(default_factory=DeferredLock)  # keeps waiting items in order
+
+
+class Segmenter:
+    """Gives the values for each next item of a response. A failure gives none, and a warning."""
+
+    def __init__(self, crawler: Crawler, config: Config) -> None:
+        self._crawler = crawler
+        self._config = config
+        self._results: WeakKeyDictionary[Response, _Result] = WeakKeyDictionary()
+        self._workers = Workers(config.workers, config.timeout)
+        self._fetcher = None
+        if config.linked_sheets:
+            from scrapy_biu.crawl.stylesheets.fetcher import SheetFetcher
+
+            self._fetcher = SheetFetcher(crawler, config.stylesheet_domains)
+
+    @property
+    def waits(self) -> bool:
+        """Whether pages wait for workers or for sheets, so that they need `values_async`."""
+        return bool(self._config.workers or self._fetcher)
+
+    def values(self, response: Response, option: object) -> dict[str, Any]:
+        """The values by field, given the request's `meta["biu"]`."""
+        config, result = self._config, self._results.setdefault(response, _Result())
+        with self._reporting(response):
+            if self._is_to_segment(response, result):
+                rules = config.rules_for(option)
+                document = load(response, None, config.max_size)
+                self._store(result, packed_values(document, config, rules))
+        return self._next_values(result, response.url)
+
+    async def values_async(self, response: Response, option: object) -> dict[str, Any]:
+        """The same, once the page's sheets have come and a worker has done its part."""
+        result = self._results.setdefault(response, _Result())
+        await maybe_deferred_to_future(result.turn.acquire())
+        try:
+            with self._reporting(response):
+                if self._is_to_segment(response, result):
+                    self._store(result, await self._segment_async(response, option))
+            return self._next_values(result, response.url)
+        finally:
+            result.turn.release()
+
+    def close(self) -> None:
+        self._workers.close()
+        if self._fetcher:
+            self._fetcher.close()
+
+    async def _segment_async(self, response: Response, option: object) -> Packed:
+        config, rules = self._config, self._config.rules_for(option)
+        source = (
+            portable(response, config.max_size)
+            if config.workers
+            else load(response, None, config.max_size)
+        )
+        sheets = None
+        if self._fetcher and rules.stylesheets:
+            urls = await self._workers.run(sheet_urls, source)
+            sheets = await self._fetcher.sheets_for(response, urls)
+        return await self._workers.run(packed_values, source, config, rules, sheets)
+
+    @contextmanager
+    def _reporting(self, response: Response) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            report_failure(self._crawler, response, error)
+
+    def _is_to_segment(self, response: Response, result: _Result) -> bool:
+        if result.items or response in failed:
+            return False
+        if reason := why_no_page(response, self._config.max_size):
+            count(self._crawler, f"skipped/{reason}")
+        return not reason
+
+    def _store(self, result: _Result, packed: Packed) -> None:
+        result.packed = packed
+        count(self._crawler, "pages")
+        count(self._crawler, "units", packed.units)
+
+    def _next_values(self, result: _Result, url: str) -> dict[str, Any]:
+        packed = result.packed
+        repeated_bytes = result.items * len(packed.data)
+        result.items += 1
+        if packed.units and (result.items >= _MANY_ITEMS or repeated_bytes > _MANY_BYTES):
+            warn_once(self._crawler, _REPEATED, url)
+        if self._config.attach == "first":
+            result.packed = Packed()
+        return packed.unpack()
