@@ -121,7 +121,7 @@ def _tokens(text: str, ranges: list[_Range], spans: list[Span], harmless: str) -
             if range_.end > start:
                 stack.append(range_)
                 tokens.append(_Token("", opens=range_))
-        tokens.append(_Token(_words(words, leaf, len(text), harmless)))
+        tokens.append(_Token(_words(words, leaf, start, harmless)))
     return tokens
 
 
@@ -137,11 +137,11 @@ def _spaced(image: str, at: int, length: int) -> str:
     return f"{image} " if at == 0 else f" {image}" if at == length else image
 
 
-def _words(words: str, leaf: Span | None, length: int, harmless: str) -> str:
+def _words(words: str, leaf: Span | None, start: int, harmless: str) -> str:
     if leaf is None or words.isspace():
         return escaping.inline(words, before_link=True, harmless=harmless)
     if leaf["type"] == "math":
-        return escaping.formula(words, bool(leaf.get("display")) and len(words) == length)
+        return escaping.formula(words, bool(leaf.get("display")) and start == 0)
     return escaping.code(words) if leaf["type"] == "code" else image_markdown(leaf)
 
 

@@ -168,7 +168,7 @@ class _SpanBuilder:
                 b for b in (inner, inner.parent) if b and b.tag == "code"
             )
         elif type_ == "math" and box:
-            span["display"] = box.verdict.breaks
+            span["display"] = box.verdict.breaks or box.element.attr("display") == "block"
         elif type_ == "time" and box:
             span["datetime"] = line_text((box.element.attr("datetime") or "")[:_MOST_ALT])
         return [span]

@@ -2,29 +2,22 @@
 
 import re
 
-from turbohtml import Element, Text
+from turbohtml import Element, Node, Text
 
 from scrapy_biu.reading.meaning import generators
+from scrapy_biu.reading.meaning.gutters import numbers_beside, numbers_inside
 from scrapy_biu.reading.meaning.marks import (
     Classes,
     Marks,
-    adjacent_elements,
     ancestors,
     child_elements,
     class_names,
 )
+from scrapy_biu.reading.meaning.toolbars import toolbar_parts
 
 _ONLY_NUMBERS = re.compile(r"[\s\d.:|\u200b]*+")
-# Styles that keep a number out of the selection, or set it off from the code.
-_GUTTER_STYLE = re.compile(r"user-select:\s*none|padding-right|margin-right")
-_COPY_CLASS = re.compile(r"copy(?!right|able)|clipboard", re.IGNORECASE)
-_COPY_LABEL = re.compile(
-    r"(?:copy|copied)(?: code| to clipboard| snippet)?!?|(?:一键|登录后)?[复複][制製](?:代[码碼])?"
-    r"|コピー|복사|kopieren|copier|copiar|копировать",
-    re.IGNORECASE,
-)
-_LONGEST_TOOLBAR = 100
-_WRAPPERS = 3  # how many levels above a code block its toolbar and gutter may be
+_WRAPPERS = 3  # how many levels above a code block its gutter may be
+_MOST_IN_ROW = 3  # nodes, in a row that has a number and no code
 _TABLE_PARTS = ("table", "tbody", "tr", "td")
 
 
@@ -32,9 +25,9 @@ def mark_code(blocks: list[Element], classes: Classes, marks: Marks) -> None:
     """Mark the given `pre` elements, and the code blocks that highlighters make of other tags."""
     gutters = [e for e in classes.find(generators.LINE_NUMBERS) if e.tag not in ("pre", "code")]
     blocks = [block for block in blocks if not (block.parent and block.parent.closest("pre"))]
-    for block in classes.find(generators.CODE_BLOCKS):
-        _make_block(block, child_elements(block), marks)
-        blocks.append(block)
+    named = _named_blocks(classes)
+    blocks += named
+    marks.decoration.update(classes.find(generators.CODE_COPIES) if named else ())
     cells = [*gutters, *(ancestor for block in blocks for ancestor in ancestors(block, _WRAPPERS))]
     tables = (cell.closest("table") for cell in cells if cell.tag == "td")
     for table in filter(None, dict.fromkeys(tables)):
@@ -42,13 +35,36 @@ def mark_code(blocks: list[Element], classes: Classes, marks: Marks) -> None:
 
     wrappers = {wrapper for block in blocks for wrapper in (block, *ancestors(block, 1))}
     for gutter in gutters:
-        is_by_code = gutter.closest("pre") or gutter.parent in wrappers
+        is_by_code = gutter.closest("pre") or not wrappers.isdisjoint(ancestors(gutter, 2))
         if is_by_code and _ONLY_NUMBERS.fullmatch(gutter.text):
             marks.decoration.add(gutter)
-    for block in blocks:
+    for block in dict.fromkeys(blocks):
+        _drop_numbers(numbers_inside(block), marks)
+        marks.decoration.update(numbers_beside(block), toolbar_parts(block))
+        if block in named:
+            _make_block(block, named[block], marks)
         _mark_lines(block, marks)
-        _mark_styled_numbers(block, marks)
-        _mark_toolbar(block, marks)
+
+
+def _named_blocks(classes: Classes) -> dict[Element, list[Element]]:
+    """The code blocks that are no `pre`, each with its lines."""
+    found = {}
+    for element in classes.find(generators.CODE_BLOCKS):
+        name = next(name for name in class_names(element) if name in generators.CODE_BLOCKS)
+        lines = element.select(f":scope > {generators.CODE_BLOCKS[name]}")
+        block = lines[0].parent if lines else None
+        if type(block) is Element and _holds_only(block, lines):
+            found[block] = lines
+    return found
+
+
+def _holds_only(block: Element, lines: list[Element]) -> bool:
+    known = set(lines)
+    return all(node in known or _is_blank(node) for node in block)
+
+
+def _is_blank(node: Node) -> bool:
+    return type(node) not in (Element, Text) or not node.text.strip()
 
 
 def _make_block(block: Element, lines: list[Element], marks: Marks) -> None:
@@ -61,8 +77,11 @@ def _make_block(block: Element, lines: list[Element], marks: Marks) -> None:
 def _make_lines(lines: list[Element], marks: Marks) -> None:
     for line in lines:
         marks.tags[line] = "div"
-        if not line.text:
-            marks.contents[line] = [Text("\n")]
+        nodes = list(line)
+        if all(node in marks.decoration or _is_blank(node) for node in nodes):
+            marks.contents[line] = [*(n for n in nodes if n in marks.decoration), Text("\n")]
+        elif len(nodes) > 1 and _is_blank(nodes[-1]) and getattr(nodes[-2], "tag", "") == "br":
+            marks.contents[line] = nodes[:-1]  # the newline after a `br` would break it twice
 
 
 def _mark_numbered_table(table: Element, marks: Marks) -> list[Element]:
@@ -76,6 +95,7 @@ def _mark_numbered_table(table: Element, marks: Marks) -> list[Element]:
     if len(rows) > 1:  # a row for each line
         _make_block(table, [code for _, code in rows], marks)
         return [table]
+    marks.decoration.update(toolbar_parts(table))
     code = rows[0][1]
     for part in (code, *ancestors(code, len(_TABLE_PARTS) - 1)):
         marks.tags[part] = "div"
@@ -108,82 +128,36 @@ def _mark_lines(block: Element, marks: Marks) -> None:
     """Some highlighters write an element for each line, and leave the breaks to a style sheet."""
     if block in marks.contents:
         return
-    lines = child_elements(block)
-    holder = block
-    if sum(line.tag == "code" for line in lines) == 1:
-        holder = next(line for line in lines if line.tag == "code")
-        lines = child_elements(holder)
-    lines = [line for line in lines if line.tag != "br" and line not in marks.decoration]
+    holder, children = block, _code_children(block, marks)
+    if sum(child.tag == "code" for child in children) == 1:
+        children = [child for child in children if child.tag == "code"]
+    # The lines may be inside a `code`, a list or another wrapper.
+    while len(children) == 1 and (children[0].tag == "code" or not _is_line(children[0])):
+        holder, children = children[0], _code_children(children[0], marks)
+    lines = [child for child in children if child.tag != "br"]
     if len(lines) < 2 or not all(map(_is_line, lines)):
         return
     between = "".join(node.data for node in holder if type(node) is Text)
     if "\n" in between.strip("\n") or between.count("\n") >= len(lines) - 1:
         marks.inline.update(lines)  # the newlines break them, so a style must not do so again
-    elif not between.strip() and not holder.find("br"):
+    elif not between.strip() and len(lines) == len(children):
+        marks.contents[holder] = [*child_elements(holder)]
         _make_lines(lines, marks)
+
+
+def _code_children(element: Element, marks: Marks) -> list[Element]:
+    return [child for child in child_elements(element) if child not in marks.decoration]
 
 
 def _is_line(element: Element) -> bool:
     is_named = not generators.CODE_LINES.isdisjoint(class_names(element))
-    return is_named or element.tag == "code" or element.attr("data-line") is not None
+    return is_named or element.tag in ("code", "li") or element.attr("data-line") is not None
 
 
-def _mark_styled_numbers(block: Element, marks: Marks) -> None:
-    """Line numbers that have no known class: they count up, and are styled as a gutter is."""
-    numbers = [
-        element
-        for element in block.select("[style], [aria-hidden=true], [class*=line i]")
-        if len(element) == 1 and type(element[0]) is Text and element.text.strip().isdecimal()
-        if _looks_like_gutter(element)
-    ]
-    values = [int(element.text.strip()[:9]) for element in numbers]
-    if values and values == list(range(values[0], values[0] + len(values))):
-        marks.decoration.update(numbers)
-
-
-def _looks_like_gutter(element: Element) -> bool:
-    name = (element.attr("class") or "").lower()
-    return bool(
-        _GUTTER_STYLE.search(element.attr("style") or "")
-        or element.attr("aria-hidden") == "true"
-        or ("line" in name and ("num" in name or "no" in name))
-    )
-
-
-def _mark_toolbar(block: Element, marks: Marks) -> None:
-    # Inside the block a word is code, unless its class says otherwise.
-    for element in block.select("[class*=copy i], [class*=clipboard i], div[class], .lang"):
-        if _has_toolbar_class(element) and _is_short_label(element):
-            is_all = element.tag == "code" or element.text.strip() == block.text.strip()
-            if not is_all and "\n" not in element.text.strip():
-                marks.decoration.add(element)
-    for wrapper in (block, *ancestors(block, _WRAPPERS - 1)):
-        before, after = adjacent_elements(wrapper, False)[:2], adjacent_elements(wrapper, True)[:1]
-        for neighbour in (*before, *after):
-            if neighbour.tag in ("div", "span", "a") and _is_short_label(neighbour):
-                marks.decoration.update(_toolbar_parts(neighbour))
-
-
-def _toolbar_parts(neighbour: Element) -> list[Element]:
-    """A bar beside the code may also name its file, and that stays."""
-    return [
-        element
-        for element in neighbour.iter_elements(include_self=True)
-        if _COPY_LABEL.fullmatch(element.text.strip())
-        or not generators.CODE_TOOLBARS.isdisjoint(class_names(element))
-    ]
-
-
-def _has_toolbar_class(element: Element) -> bool:
-    is_known = not generators.CODE_TOOLBARS.isdisjoint(class_names(element))
-    is_copy = _COPY_CLASS.search(element.attr("class") or "") is not None
-    return is_known or (is_copy and _COPY_LABEL.fullmatch(element.text.strip()) is not None)
-
-
-def _is_short_label(element: Element) -> bool:
-    size = 0
-    for text in element.stripped_strings:  # it stops early in a large element
-        size += len(text)
-        if size > _LONGEST_TOOLBAR:
-            return False
-    return size > 0 and not element.find(["pre", "code"])
+def _drop_numbers(numbers: list[Element], marks: Marks) -> None:
+    marks.decoration.update(numbers)
+    for number in numbers:
+        row = number.parent
+        is_row = type(row) is Element and row.tag in ("div", "tr") and len(row) <= _MOST_IN_ROW
+        if type(row) is Element and is_row and row.text == number.text:
+            marks.contents[row] = [*row, Text("\n")]  # the line is blank, but still a line

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
 from scrapy_biu.markup import tags
 from scrapy_biu.reading.meaning import generators
@@ -16,11 +16,16 @@ from scrapy_biu.reading.meaning.marks import (
     class_names,
 )
 
-_PERMALINK_SIGN = re.compile(r"\[?[¶#§🔗⚓∞⌘↩]\ufe0f?]?")
-_PERMALINK_WORDS = re.compile(r"perma(?:nent )?link\b.{0,30}|link|anchor|永久链接", re.IGNORECASE)
+_PERMALINK_SIGN = re.compile(r"\[?(?:[¶§🔗⚓∞⌘↩»]|#{1,6})\ufe0f?]?")
+_PERMALINK_WORDS = re.compile(
+    r"(?:perma(?:nent )?link|(?:copy |direct )?link to (?:this|heading|section))\b.{0,30}"
+    r"|(?:copy )?link|anchor|永久链接",
+    re.IGNORECASE,
+)
 _EDIT_WORDS = re.compile(r"\[?\s*(?:edit|编辑|編輯|編集|bearbeiten|modifier|editar)\s*]?", re.I)
 _LIGATURE = re.compile(r"[a-z0-9_]{2,40}|[\ue000-\uf8ff]")  # an icon's name, or its own character
 _WORD = re.compile(r"\d|[^\W\d]+")
+_LINK_OR_HEADING = "a, h1, h2, h3, h4, h5, h6"
 _LONGEST_AID = 300  # characters. A longer text for screen readers is more likely content.
 
 
@@ -30,10 +35,12 @@ def mark_decoration(
     """`titles` are headings and terms, and `clipped` are the elements that a style clips away."""
     for title in titles:
         for link in title.iter_elements("a"):
-            if _is_permalink(link) or _is_edit_link(link):
+            if _is_permalink(link):
                 _drop_unless_all_of(title, link, marks)
+            elif _is_edit_link(link):
+                _drop_unless_all_of(title, _with_brackets(link), marks)
     for link in classes.find(generators.PERMALINKS):
-        if link.tag == "a" and _PERMALINK_SIGN.fullmatch(link.text.strip()):
+        if _PERMALINK_SIGN.fullmatch(_short_text(link) or "") and link.closest(_LINK_OR_HEADING):
             marks.decoration.add(link)
     for link in classes.find(generators.EDIT_LINKS):
         if len(link.text) < _LONGEST_AID and (link.tag == "a" or link.find("a")):
@@ -41,6 +48,9 @@ def mark_decoration(
     for icon in classes.find(generators.ICON_FONTS):
         if _is_ligature(icon):
             marks.decoration.add(icon)
+    for price in classes.find(generators.STRUCK):
+        if price.tag == "span":
+            marks.tags.setdefault(price, "s")
     for aid in dict.fromkeys([*classes.find(generators.SCREEN_READER_ONLY), *clipped]):
         _mark_screen_reader_text(aid, marks)
 
@@ -54,6 +64,13 @@ def _is_permalink(link: Element) -> bool:
 
 def _is_edit_link(link: Element) -> bool:
     return "edit" in (link.attr("href") or "") and bool(_EDIT_WORDS.fullmatch(link.text.strip()))
+
+
+def _with_brackets(link: Element) -> Element:
+    parent = link.parent
+    if type(parent) is Element and _EDIT_WORDS.fullmatch(_short_text(parent) or ""):
+        return link if parent.tag in tags.BREAKING else parent
+    return link
 
 
 def _drop_unless_all_of(title: Element, link: Element, marks: Marks) -> None:
@@ -83,6 +100,9 @@ def _mark_screen_reader_text(aid: Element, marks: Marks) -> None:
     twins = _twins(aid, text)
     marks.decoration.update(twins)
     marks.inline.update(twins)
+    if twins and " " in text and aid not in marks.contents:
+        # Nobody saw this phrase in its line, so the page has put no spaces around it.
+        marks.contents[aid] = [Text(" "), *aid, Text(" ")]
     cell = cell_around(aid)
     if not twins and not (cell and _short_text(cell) == text):
         marks.decoration.add(aid)

@@ -11,16 +11,26 @@ LINE_NUMBERS = _names(
     "line-numbers-rows line-numbers-wrapper line-numbers line-number",  # Prism, VitePress, VuePress
     "hljs-ln-numbers hljs-ln-n",  # highlight.js
     "pre-numbering code-snippet__line-index",  # CSDN, WeChat
-    "gutter rouge-gutter blob-num",  # Hexo, SyntaxHighlighter, Rouge, GitHub
+    "gutter rouge-gutter line_numbers",  # Hexo, SyntaxHighlighter, Rouge, GeSHi
+    "blob-num react-line-numbers",  # GitHub
     "crayon-nums urvanov-syntax-highlighter-nums",  # Crayon
-    "CodeMirror-linenumber CodeMirror-gutter-wrapper cm-gutters",  # CodeMirror
+    "CodeMirror-linenumber CodeMirror-gutter-wrapper cm-gutters ace_gutter",  # CodeMirror, Ace
     "linenumber react-syntax-highlighter-line-number",  # React Syntax Highlighter
 )
-# Code blocks that are no `pre`. Each child is one line.
-CODE_BLOCKS = _names(
-    "crayon-pre urvanov-syntax-highlighter-pre",  # Crayon
-    "CodeMirror-code cm-content view-lines",  # CodeMirror, Monaco
-)
+# A number in the code itself.
+NUMBER_TOKENS = _names("m mi mf", "token", "hljs-number", "lit")
+# Around code whose line numbers have only a colour.
+NUMBERED_CODE = _names("cnblogs_code")
+# Code blocks that are no `pre`, and the way from each down to its lines.
+CODE_BLOCKS = {
+    **dict.fromkeys(_names("crayon-pre urvanov-syntax-highlighter-pre"), "*"),  # Crayon
+    **dict.fromkeys(_names("CodeMirror-code cm-content"), "*"),  # CodeMirror
+    **dict.fromkeys(_names("view-lines ace_text-layer"), "*"),  # Monaco, Ace
+    **dict.fromkeys(_names("react-code-lines enlighter"), "div"),  # GitHub, Enlighter
+    "fragment": "div.line",  # Doxygen
+    "blockcode": "div > ol > li",  # Discuz
+    "dp-highlighter": "ol > li",  # SyntaxHighlighter 1
+}
 CODE_LINES = _names(
     "line token-line code-line codeline ec-line",  # Shiki, Prism, Hexo, Expressive Code
     "code-block-extension-codeLine",  # Juejin
@@ -30,8 +40,10 @@ CODE_TOOLBARS = _names(
     "hljs-button hide-preCode-box opt-box",  # CSDN
     "cnblogs_code_toolbar code-block-extension-header",  # Cnblogs, Juejin
     "crayon-toolbar urvanov-syntax-highlighter-toolbar highlight-tools",  # Crayon, Hexo
+    "enlighter-toolbar tools",  # Enlighter, SyntaxHighlighter 1
     "lang language-name code-lang",  # VitePress, MDN
 )
+CODE_COPIES = _names("enlighter-raw")  # the same code again, for the copy button
 # A class that names the language of a code block beside one of these, as in "sourceCode python".
 BESIDE_LANGUAGE = _names("sourceCode hljs highlight syntaxhighlighter brush: code")
 
@@ -40,41 +52,65 @@ FORMULAS = _names(
     "MathJax MathJax_Display MathJax_SVG MathJax_SVG_Display MathJax_CHTML MJXc-display",  # MathJax
     "mwe-math-element",  # MediaWiki
     "math arithmatex math-container math-tex",  # Sphinx, Pandoc, MkDocs, Stack Exchange, CKEditor
+    "mjpage js-inline-math js-display-math mathjax mathjax-exps",  # mathjax-node, GitHub, Typora
     "latex tex equation mathcode ql-img-inline-formula ql-img-displayed-equation",  # as images
+    "ltx_Math equation_image mwe-math-fallback-image-inline",  # LaTeXML, Canvas, MediaWiki
+    "mwe-math-fallback-image-display",
+)
+# These hold TeX with no delimiters, until a script draws it.
+BARE_FORMULAS = _names(
+    "math-inline math-display language-math",  # remark-math
+    "katex--inline katex--display wp-katex-eq katex-eq",  # StackEdit, WordPress
 )
 DISPLAY_FORMULAS = _names(
     "katex-display MathJax_Display MathJax_SVG_Display MJXc-display display math-display",
-    "mwe-math-element-block ql-img-displayed-equation",
+    "mwe-math-element-block mwe-math-fallback-image-display ql-img-displayed-equation",
+    "js-display-math mjpage__block katex--display",
 )
 EQUATION_NUMBERS = _names("eqno")  # Sphinx
 
 PERMALINKS = _names(
     "headerlink header-anchor hash-link anchorjs-link",  # Sphinx, MkDocs, VitePress, Docusaurus
-    "anchor anchor-link heading-anchor permalink doc-anchor",
+    "anchor anchor-link heading-anchor heading-link header-link permalink doc-anchor",
 )
 EDIT_LINKS = _names("mw-editsection editsection", "edit-icon")  # MediaWiki, Baidu Baike
 ICON_FONTS = _names(
     "material-icons material-icons-outlined material-icons-round material-icons-sharp",
     "material-icons-two-tone material-icons-extended google-material-icons mat-icon",
     "material-symbols-outlined material-symbols-rounded material-symbols-sharp google-symbols",
-    "iconfont",
+    "material-icon material-symbols iconfont",
 )
 SCREEN_READER_ONLY = _names(
     "sr-only visually-hidden visuallyhidden visuallyHidden VisuallyHidden u-visually-hidden",
     "screen-reader-text screen-reader-only screenreader-only screenreader a-offscreen",
     "element-invisible show-for-sr is-sr-only u-sr-only srOnly assistive-text a11y-hidden",
     "govuk-visually-hidden usa-sr-only cdk-visually-hidden slds-assistive-text",
+    "elementor-screen-only sharing-screen-reader-text visually-hidden--inline aok-offscreen",
+    "screenReaderText screen-reader is-visually-hidden u-visuallyhidden u-hiddenVisually",
+    "hide-visually hidden-visually tw-sr-only sr-text cite-accessibility-label",
 )
+# Tailwind, Bootstrap, Amazon and others strike a price with a class.
+STRUCK = _names("line-through text-decoration-line-through strikethrough a-text-strike")
 EMOJI = _names("emoji emojione twemoji gemoji wp-smiley smilie smiley emoticon")
 
 TAB_PANELS = _names(
     "tabbed-block sd-tab-content",  # MkDocs Material, sphinx-design
     "tab-pane tab-item-content layui-tab-item",  # Bootstrap, Hexo, Layui
+    "tabcontent tab-panel tabs-panel",
 )
-TAB_LABELS = _names("sd-tab-label")
+# These are panels only right after a `label`. Elsewhere they hold all the panels.
+TAB_PANELS_AFTER_LABEL = _names("tab-content tabbed-content")
+TAB_LABELS = _names("sd-tab-label tablinks tab-button tab-btn")
+# Links in these are labels, if they lead to hidden parts of the page.
+TAB_LINK_LISTS = _names("tabs tab-nav tabs-nav tab-list")
 # Each child of these is a label, or a panel.
 TAB_LABEL_LISTS = _names("tabbed-labels nav-tabs layui-tab-title")
 TAB_GROUPS = _names("vp-code-group")  # VitePress: its labels, then its `.blocks`
+ACCORDION_PANELS = _names(
+    "accordion-content accordion-collapse accordion-panel accordion-body panel-collapse",
+    "accordion__content accordion__panel faq-answer faq__answer elementor-tab-content",
+)
+ACCORDION_LABELS = _names("accordion collapsible")  # on a button, before its panel
 
 # Docutils and Sphinx leave these to a linked style sheet.
 LIST_NUMBERINGS = {"loweralpha": "a", "upperalpha": "A", "lowerroman": "i", "upperroman": "I"}

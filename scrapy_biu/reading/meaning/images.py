@@ -1,6 +1,7 @@
 """The images that stand for text: emoji, and the ticks and crosses in tables."""
 
 import re
+from itertools import islice
 
 from turbohtml import Element
 
@@ -24,6 +25,13 @@ def mark_images(images: list[Element], marks: Marks) -> None:
             marks.read_as_text(image, alt)
 
 
+def mark_icon(icon: Element, marks: Marks) -> None:
+    """An element with the role of an image has its `alt` in `aria-label`."""
+    label = (icon.attr("aria-label") or "").strip()
+    if label and icon not in marks.contents and _fills_cell(icon):
+        marks.read_as_text(icon, label)
+
+
 def cell_around(element: Element) -> Element | None:
     """The table cell that an element is in, if that is near."""
     for ancestor in ancestors(element, _LEVELS_TO_CELL):
@@ -38,6 +46,7 @@ def _is_emoji(image: Element, alt: str) -> bool:
 
 def _fills_cell(image: Element) -> bool:
     cell = cell_around(image)
-    if cell is None or len(cell.find_all("img", limit=2)) > 1:
+    if cell is None or any(map(is_drawn, cell.stripped_strings)):
         return False
-    return not any(map(is_drawn, cell.stripped_strings))
+    images = cell.iter_elements(("img", image.tag))
+    return len(list(islice(images, 2))) == 1

@@ -6,9 +6,12 @@ from turbohtml import Element
 
 from scrapy_biu.reading.meaning.marks import child_elements
 
+TOKENS = ("mi", "mn", "mo", "mtext", "ms", "mspace")
+
 # What each element becomes, with its children in order.
 _LAYOUTS = {
     "mfrac": r"\frac{{{0}}}{{{1}}}",
+    "atop": r"{{{0} \atop {1}}}",  # a fraction without its bar
     "mroot": r"\sqrt[{1}]{{{0}}}",
     "msup": "{0}^{{{1}}}",
     "msub": "{0}_{{{1}}}",
@@ -18,12 +21,18 @@ _LAYOUTS = {
     "munderover": "{0}_{{{1}}}^{{{2}}}",
 }
 _ACCENTS = {
-    **dict.fromkeys("¯‾―_", r"\overline"),
+    **dict.fromkeys("¯‾―–_", r"\overline"),
     **dict.fromkeys("^ˆ", r"\hat"),
     **dict.fromkeys("~˜", r"\tilde"),
     **dict.fromkeys("→\u20d7", r"\vec"),
     "˙": r"\dot",
     "¨": r"\ddot",
+}
+_FONTS: dict[str | None, str] = {
+    "double-struck": r"\mathbb",
+    "bold": r"\mathbf",
+    "script": r"\mathcal",
+    "fraktur": r"\mathfrak",
 }
 _NOT_SHOWN = ("annotation", "annotation-xml", "mphantom", "script", "style")
 _FUNCTIONS = frozenset(["sin", "cos", "tan", "cot", "log", "ln", "exp", "lim", "min", "max", "det"])
@@ -35,6 +44,7 @@ _CHARACTERS = str.maketrans(
         "−": "-",
     }
 )
+_SPACES = re.compile(r"\s+")
 _ONE_SYMBOL = re.compile(r".|[0-9.]+|\\[a-z]+ |\(.*\)")
 
 
@@ -48,38 +58,48 @@ def as_tex(math: Element) -> str:
 
 
 def _convert(element: Element, parts: list[str]) -> str:
-    tag = element.tag
+    tag = element.tag.rpartition(":")[2]  # journals write `mml:math`
     if tag in _NOT_SHOWN:
         return ""
     if not parts:
-        return _token(element)
-    if tag == "mover" and len(parts) == 2 and parts[1].removeprefix("\\") in _ACCENTS:
-        return f"{_ACCENTS[parts[1][-1]]}{{{parts[0]}}}"
-    if tag == "mfrac" and len(parts) == 2 and element.attr("linethickness") in ("0", "0px"):
-        return rf"{{{parts[0]} \atop {parts[1]}}}"
-    if tag in _LAYOUTS and len(parts) == _arity(tag):
-        if tag not in ("mfrac", "mroot") and not _ONE_SYMBOL.fullmatch(parts[0]):
-            parts[0] = f"{{{parts[0]}}}"
-        return _LAYOUTS[tag].format(*parts)
-    if tag == "msqrt":
-        return rf"\sqrt{{{''.join(parts)}}}"
+        return token(tag, element.text, element.attr("mathvariant"))
+    if tag == "mfrac" and element.attr("linethickness") in ("0", "0px"):
+        tag = "atop"
+    if tag == "menclose" and element.attr("notation") == "top":
+        return layout("mover", ["".join(parts), "¯"])
     if tag == "mfenced":
         fences = (element.attr("open", "("), element.attr("close", ")"))
         opening, closing = ((fence or "").translate(_CHARACTERS) for fence in fences)
         return f"{opening}{','.join(parts)}{closing}"
+    return layout(tag, parts)
+
+
+def layout(tag: str, parts: list[str]) -> str:
+    """The TeX of a MathML element, given that of its children."""
+    if tag in _NOT_SHOWN:
+        return ""
+    if tag == "mover" and len(parts) == 2 and parts[1].removeprefix("\\") in _ACCENTS:
+        return f"{_ACCENTS[parts[1][-1]]}{{{parts[0]}}}"
+    if tag in _LAYOUTS and len(parts) == (3 if tag in ("msubsup", "munderover") else 2):
+        base = parts[0]
+        if tag not in ("mfrac", "atop", "mroot") and not _ONE_SYMBOL.fullmatch(base):
+            base = f"{{{base}}}"
+        return _LAYOUTS[tag].format(base, *parts[1:])
+    if tag == "msqrt":
+        return rf"\sqrt{{{''.join(parts)}}}"
     if tag == "mtable":
         return r"\begin{matrix}" + r" \\ ".join(parts) + r"\end{matrix}"
     return (" & " if tag == "mtr" else " " if tag == "mmultiscripts" else "").join(parts)
 
 
-def _arity(tag: str) -> int:
-    return 3 if tag in ("msubsup", "munderover") else 2
-
-
-def _token(element: Element) -> str:
-    text = " ".join(element.text.split()).translate(_CHARACTERS)
-    if element.tag == "mspace":
+def token(tag: str, text: str, variant: str | None = None) -> str:
+    """The TeX of a variable, a number, an operator or some words."""
+    text = _SPACES.sub(" ", text).translate(_CHARACTERS)
+    if tag == "mspace" or text == " ":
         return " "
+    if text and tag in ("mtext", "ms"):
+        return rf"\text{{{text}}}"
+    text = text.lstrip() if text.endswith("backslash ") else text.strip()
     if text in _FUNCTIONS:
         return f"\\{text} "
-    return rf"\text{{{text}}}" if text and element.tag in ("mtext", "ms") else text
+    return f"{_FONTS[variant]}{{{text}}}" if variant in _FONTS else text

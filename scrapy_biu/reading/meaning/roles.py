@@ -3,6 +3,7 @@
 from turbohtml import Element
 
 from scrapy_biu.markup import tags
+from scrapy_biu.reading.meaning.images import mark_icon
 from scrapy_biu.reading.meaning.marks import Marks, ancestors
 
 _TAGS = {
@@ -24,7 +25,10 @@ _HAS_OWN_MEANING |= {"html", "head", "body", "title", "dialog"}
 def mark_roles(with_role: list[Element], marks: Marks) -> None:
     """The elements must be in document order."""
     for element in with_role:
-        tag = _TAGS.get((element.attr("role") or "").strip().lower())
+        role = (element.attr("role") or "").strip().lower()
+        if role == "img":
+            mark_icon(element, marks)
+        tag = _TAGS.get(role)
         if tag is None or element.tag in _HAS_OWN_MEANING or element in marks.tags:
             continue
         if tag in _NEEDS:

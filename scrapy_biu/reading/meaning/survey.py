@@ -9,7 +9,7 @@ from scrapy_biu.css.style import Style
 from scrapy_biu.markup import tags
 from scrapy_biu.reading.meaning.code import mark_code
 from scrapy_biu.reading.meaning.decoration import mark_decoration
-from scrapy_biu.reading.meaning.formulas import TEX_ATTRIBUTES, mark_formulas
+from scrapy_biu.reading.meaning.formulas import MATH_TAGS, TEX_ATTRIBUTES, mark_formulas
 from scrapy_biu.reading.meaning.images import mark_images
 from scrapy_biu.reading.meaning.marks import Classes, Marks
 from scrapy_biu.reading.meaning.roles import mark_roles
@@ -17,7 +17,7 @@ from scrapy_biu.reading.meaning.shadow import mark_shadow_roots
 from scrapy_biu.reading.meaning.tabs import CONTROLS, mark_accordions, mark_tabs
 
 _TITLES = (*tags.HEADINGS, "dt", "caption", "figcaption")
-_TAGS = ("pre", "img", "math", "mjx-container", "script", "template", *_TITLES)
+_TAGS = ("pre", "img", *MATH_TAGS, "mjx-container", "script", "template", *_TITLES)
 
 
 def _with_any(attributes: tuple[str, ...]) -> str:
@@ -33,7 +33,7 @@ def survey(root: Element, styles: Mapping[Element, Style]) -> Marks:
     with_role = root.select("[role]")
 
     mark_shadow_roots(by_tag["template"], marks)
-    formulas = [e for tag in ("mjx-container", "math", "script", "img") for e in by_tag[tag]]
+    formulas = [e for tag in ("mjx-container", *MATH_TAGS, "script", "img") for e in by_tag[tag]]
     mark_formulas([*root.select(_with_any(TEX_ATTRIBUTES)), *formulas], classes, marks)
     mark_images(by_tag["img"], marks)
     mark_code(by_tag["pre"], classes, marks)

@@ -22,6 +22,7 @@ _MENU_OR_DIALOG = (
     "nav, menu, dialog, body > header, [role=navigation], [role=banner], [role=menu],"
     "[role=menubar], [role=listbox], [role=dialog], [role=alertdialog], [role=tooltip], .modal"
 )
+_HIDDEN = "[hidden], [aria-hidden=true], [style*='display:none'], [style*='display: none']"
 _LEVELS_APART = 4  # how far up from the labels and from the panels their common ancestor may be
 _MOST_LINKED = 0.7  # of the text of a panel that is no menu
 
@@ -38,6 +39,19 @@ def mark_tabs(with_role: list[Element], classes: Classes, marks: Marks) -> None:
     for group in classes.find(generators.TAB_GROUPS):
         labels += group.select(":scope > .tabs > label")
         panels += group.select(":scope > .blocks > div")
+
+    for panel in classes.find(generators.TAB_PANELS_AFTER_LABEL):
+        if any(label.tag == "label" for label in adjacent_elements(panel, forward=False)[:1]):
+            marks.shown.add(panel)
+    _mark_named_accordions(classes, marks)
+    links = [
+        link
+        for row in classes.find(generators.TAB_LINK_LISTS)
+        for link in row.select(':scope > li > a[href^="#"], :scope > ul > li > a[href^="#"]')
+    ]
+    unnamed = _unnamed_panels([*labels, *links], panels)
+    labels += unnamed
+    panels += unnamed.values()
 
     panels = [panel for panel in dict.fromkeys(panels) if not panel.closest(_MENU_OR_DIALOG)]
     label_of = _paired(panels, list(dict.fromkeys(labels)))
@@ -72,6 +86,36 @@ def mark_accordions(controls: list[Element], marks: Marks) -> None:
                 marks.tags[control] = "div"
 
 
+def _mark_named_accordions(classes: Classes, marks: Marks) -> None:
+    """Accordions that only their classes tell."""
+    panels = classes.find(generators.ACCORDION_PANELS)
+    for label in classes.find(generators.ACCORDION_LABELS):
+        if label.tag == "button":
+            panels += adjacent_elements(label, forward=True)[:1]
+    for panel in panels:
+        if panel not in marks.shown and not panel.closest(_MENU_OR_DIALOG) and _holds_prose(panel):
+            marks.shown.add(panel)
+            for label in adjacent_elements(panel, forward=False)[:1]:
+                if label.tag == "button":
+                    marks.tags[label] = "div"
+
+
+def _unnamed_panels(labels: list[Element], known: list[Element]) -> dict[Element, Element]:
+    """Panels with no role or class, by label: what a row of labels leads to, if some is hidden."""
+    known_ids = {None, "", *(panel.attr("id") for panel in known)}
+    labels = [label for label in labels if label.attr("role") or "#" in (label.attr("href") or "")]
+    labels = [label for label in dict.fromkeys(labels) if _target(label) not in known_ids]
+    root = labels[0].closest("html") if len(labels) > 1 else None
+    by_id = {element.attr("id"): element for element in root.select("[id]")} if root else {}
+    found: dict[Element, Element] = {}
+    for row in _groups(labels):
+        panels = {label: by_id.pop(_target(label)) for label in row if _target(label) in by_id}
+        has_hidden = any(panel.matches(_HIDDEN) for panel in panels.values())
+        if len(panels) > 1 and has_hidden and any(map(_holds_prose, panels.values())):
+            found.update(panels)
+    return found
+
+
 def _target(label: Element) -> str | None:
     """The id of the panel that a label opens."""
     values = (label.attr(name) for name in (*CONTROLS, "href"))
@@ -91,9 +135,12 @@ def _paired(panels: list[Element], labels: list[Element]) -> dict[Element, Eleme
     by_target = {_target(label): label for label in reversed(labels)}
     by_id = {label.attr("id"): label for label in labels}
     rows: defaultdict[tuple[Element, int], deque[list[Element]]] = defaultdict(deque)
+    all_panels = set(panels)
     for row in _groups(labels):
         for ancestor in ancestors(row[0], _LEVELS_APART):
             rows[ancestor, len(row)].append(row)
+            if ancestor in all_panels:  # labels inside a panel are for the tabs nested in it
+                break
 
     label_of: dict[Element, Element] = {}
     taken: set[Element] = set()
