@@ -155,3 +155,15 @@ def test_prose_and_code_keep_their_order(paragraphs, limit):
 def test_a_bad_limit_is_refused(limit):
     with pytest.raises(ValueError, match="max_chars"):
         chunks("x", limit)
+
+
+@pytest.mark.parametrize("lead_in", ["For example:", "例如：", "setup.py"])
+def test_a_line_that_introduces_goes_with_what_it_introduces(lead_in):
+    page = parse(f"<p>Boil the water.<p>{lead_in}<pre>kettle.boil(100)</pre>")
+    texts = [chunk["text"] for chunk in page.chunks(30)]
+    assert texts == ["Boil the water.", f"{lead_in}\nkettle.boil(100)"]
+
+
+def test_code_is_cut_at_a_blank_line_if_one_is_near():
+    first, second = "def boil():\n    heat()\n    wait()", "def pour():\n    tilt()"
+    assert [c["text"] for c in parse(f"<pre>{first}\n\n{second}").chunks(48)] == [first, second]

@@ -9,6 +9,7 @@ from scrapy_biu.formats.chunking.cuts import Remainder, cuts
 from scrapy_biu.formats.chunking.parts import Part, markdown_text, plain_text
 
 DEFAULT_MAX_CHARS = 2000
+_MOST_INTRODUCTIONS = 2  # such as a sentence with a colon, and then the name of a file
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,10 @@ class Packer:
         """Deal with the first part that does not fit into the chunk."""
         leaders = self._trailing_leaders()
         others = self._chunk[: len(self._chunk) - len(leaders)]
-        if others and self._fits([*self._opening(leaders, part), part]):
+        lead_in = self._trailing_leaders(_MOST_INTRODUCTIONS)
+        if len(leaders) < len(lead_in) < len(self._chunk) and self._fits([*lead_in, part]):
+            self._move_on(lead_in, part)
+        elif others and self._fits([*self._opening(leaders, part), part]):
             self._move_on(leaders, part)
         elif part.row and self._chunk and self._fits([*self._opening([], part), part]):
             # A row stays whole. Its header alone is then enough to keep a heading company.
@@ -88,10 +92,16 @@ class Packer:
         else:
             self._cut(part)
 
-    def _trailing_leaders(self) -> list[Part]:
-        """The headings and terms at the end of the chunk."""
-        count = next((n for n, part in enumerate(reversed(self._chunk)) if not part.leads), None)
-        return self._chunk[:] if count is None else self._chunk[len(self._chunk) - count :]
+    def _trailing_leaders(self, introductions: int = 0) -> list[Part]:
+        """The headings and terms at the end of the chunk, with so many lines that introduce."""
+        start = len(self._chunk)
+        for part in reversed(self._chunk):
+            if not part.leads:
+                if not (introductions and part.introduces):
+                    break
+                introductions -= 1
+            start -= 1
+        return self._chunk[start:]
 
     def _opening(self, leaders: list[Part], part: Part) -> list[Part]:
         """What a new chunk has before this part."""
@@ -143,7 +153,9 @@ class Packer:
         places = cuts(rest.text(2 * reach + 40), rest.unit["kind"] == "code", reach)
         for lengths in places if any_cut else islice(places, 1):
             if length := _most(lengths, fits):
-                return length
+                # Code is better cut at a blank line, if one is near.
+                blank_line = rest.text(length + 2).rfind("\n\n", length * 2 // 3 + 1)
+                return blank_line if blank_line > 0 and fits(blank_line) else length
         return _most(range(1, reach + 1), fits) if any_cut else 0
 
     def _end_chunk(self, unless_repeated: Part | None = None) -> None:

@@ -8,6 +8,7 @@ from scrapy_biu.formats.markdown import WrittenTable, markdown_lines, table_head
 from scrapy_biu.units.unit import Unit
 
 _MAX_INDENT = 8
+_LONGEST_LABEL = 20
 
 
 @dataclass(eq=False)
@@ -24,6 +25,15 @@ class Part:
     def size(self) -> int:
         """It takes at least so many characters."""
         return sum(map(len, self.row)) if self.row else len(self.unit["text"])
+
+    @property
+    def introduces(self) -> bool:
+        """Whether it only announces what follows, as "For example:" or a tab's label does."""
+        text, kind = self.unit["text"], self.unit["kind"]
+        if self.row or kind == "code":
+            return False
+        is_label = len(text) <= _LONGEST_LABEL and text[-1].isalnum() and kind != "list_item"
+        return is_label or text.endswith((":", "："))
 
 
 def unit_part(unit: Unit) -> Part:
