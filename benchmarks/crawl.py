@@ -1,18 +1,17 @@
-"""CPU time, feed size and memory of whole loopback crawls, with and without the add-on.
+"""CPU time, pages a second and feed size of whole loopback crawls, with and without the add-on.
 
-The spider runs one selector on each page, follows no link, and writes JSON Lines.
+The spider runs one selector on each page, follows no link, and writes JSON Lines. The CPU time is
+that of the crawl's own process, without its workers.
 """
 
 import multiprocessing
-import resource
+import os
 import tempfile
 import time
 from collections.abc import AsyncIterator, Iterator
 from concurrent.futures import ProcessPoolExecutor
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from statistics import median
-from threading import Thread
 from typing import Any, NamedTuple
 
 from scrapy import Request, Spider, signals
@@ -20,6 +19,7 @@ from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.http import Response
 
 from benchmarks.pages import parser, read_pages
+from benchmarks.server import serve
 
 # The pages point at real hosts, so nothing may lead away from the server.
 SETTINGS = {
@@ -29,7 +29,8 @@ SETTINGS = {
 }
 ADDON = {"ADDONS": {"scrapy_biu.Addon": 500}}
 MAIN = {**ADDON, "BIU_MAIN_CONTENT": True}
-SET_UPS: dict[str, tuple[dict[str, Any], str]] = {
+SetUps = dict[str, tuple[dict[str, Any], str]]  # settings and a feed format, by name
+SET_UPS: SetUps = {
     "without": ({}, "jsonl"),
     "add-on": (ADDON, "jsonl"),
     "tree": ({**ADDON, "BIU_NORMALIZE": "tree"}, "jsonl"),
@@ -38,12 +39,20 @@ SET_UPS: dict[str, tuple[dict[str, Any], str]] = {
     "main content": (MAIN, "jsonl"),
     "main, biu-chunks": (MAIN, "biu-chunks"),
 }
+WORKER_SET_UPS: SetUps = {
+    "without": ({}, "jsonl"),
+    **{
+        f"{mode}, {count} workers": ({**MAIN, "BIU_NORMALIZE": mode, "BIU_WORKERS": count}, "jsonl")
+        for mode in (False, "tree", True)
+        for count in range((os.cpu_count() or 1) + 1)
+    },
+}
 
 
 class Result(NamedTuple):
+    cpu_seconds: float
     seconds: float
     feed_bytes: int
-    peak_memory: list[int]  # after each tenth of the pages
 
 
 class TitleSpider(Spider):
@@ -52,7 +61,7 @@ class TitleSpider(Spider):
     count: int
 
     async def start(self) -> AsyncIterator[Request]:
-        self.started, self.done, self.peaks = time.process_time(), 0, list[int]()
+        self.started, self.done = (time.process_time(), time.perf_counter()), 0
         for number in range(self.count):
             while self.crawler.engine.needs_backout():  # or the queue would count as memory
                 await self.crawler.signals.wait_for(signals.scheduler_empty)
@@ -60,8 +69,6 @@ class TitleSpider(Spider):
 
     def parse(self, response: Response) -> Iterator[dict[str, Any]]:
         self.done += 1
-        if self.done % max(self.count // 10, 1) == 0:
-            self.peaks.append(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
         yield {"url": response.url, "title": response.css("title::text").get()}
 
 
@@ -73,67 +80,47 @@ def crawl(url: str, count: int, settings: dict[str, Any], format_: str) -> Resul
         crawler = process.create_crawler(TitleSpider)
         process.crawl(crawler, url=url, count=count)
         process.start()
-        spider = crawler.spider
-        assert spider.done == count
-        return Result(time.process_time() - spider.started, feed.stat().st_size, spider.peaks)
+        cpu, clock = crawler.spider.started
+        assert crawler.stats.get_value("item_scraped_count") == count
+        return Result(time.process_time() - cpu, time.perf_counter() - clock, feed.stat().st_size)
 
 
-def crawl_apart(url: str, count: int, name: str) -> Result:
-    # A process that is spawned would start with this one's peak memory on its record.
-    with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
-        return pool.submit(crawl, url, count, *SET_UPS[name]).result()
+def crawl_apart(url: str, count: int, settings: dict[str, Any], format_: str) -> Result:
+    # A reactor starts only once in a process.
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(crawl, url, count, settings, format_).result()
 
 
-def serve(pages: list[bytes]) -> str:
-    class Handler(BaseHTTPRequestHandler):
-        protocol_version = "HTTP/1.1"
-
-        def do_GET(self) -> None:
-            body = pages[int(self.path[1:]) % len(pages)]
-            self.send_response(200)
-            self.send_header("Content-Type", "text/html; charset=utf-8")
-            self.send_header("Content-Length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body)
-
-        def log_message(self, format: str, *args: object) -> None:
-            pass
-
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    Thread(target=server.serve_forever, daemon=True).start()
-    return f"http://127.0.0.1:{server.server_port}"
-
-
-def compare(url: str, count: int, rounds: int) -> None:
-    runs = [{name: crawl_apart(url, count, name) for name in SET_UPS} for _ in range(rounds)]
+def compare(set_ups: SetUps, url: str, count: int, rounds: int) -> None:
+    runs = [
+        {name: crawl_apart(url, count, *set_up) for name, set_up in set_ups.items()}
+        for _ in range(rounds)
+    ]
     print(f"Medians of {rounds} rounds of {count} pages")
     print(
-        f"{'':18} {'ms a page':>10} {'/ without':>10} {'pages a second':>15} {'feed kB a page':>15}"
+        f"{'':18} {'CPU ms a page':>14} {'/ without':>10} {'pages a second':>15} {'kB a page':>10}"
     )
-    for name in SET_UPS:
-        seconds = median(run[name].seconds for run in runs) / count
-        ratio = median(run[name].seconds / run["without"].seconds for run in runs)
+    for name in set_ups:
+        cpu = median(run[name].cpu_seconds for run in runs) / count * 1000
+        ratio = median(run[name].cpu_seconds / run["without"].cpu_seconds for run in runs)
+        rate = count / median(run[name].seconds for run in runs)
         size = runs[0][name].feed_bytes / count / 1000
-        print(f"{name:18} {seconds * 1000:10.1f} {ratio:10.2f} {1 / seconds:15.0f} {size:15.1f}")
-
-
-def watch_memory(url: str, count: int) -> None:
-    peaks = crawl_apart(url, count, "add-on").peak_memory
-    print("Peak memory after each tenth, in MB:", *(peak // 1000 for peak in peaks))
-    print(f"After {count:,} pages / after {count // 10:,}: {peaks[-1] / peaks[0]:.2f}")
+        print(f"{name:18} {cpu:14.1f} {ratio:10.2f} {rate:15.0f} {size:10.1f}")
 
 
 def main() -> None:
     options = parser(__doc__)
     options.add_argument("--pages", type=int, default=600, help="how many to crawl")
     options.add_argument("--rounds", type=int, default=3)
-    options.add_argument("--memory", action="store_true", help="watch the memory of one crawl")
+    options.add_argument(
+        "--workers", action="store_true", help="with main content, by BIU_NORMALIZE and BIU_WORKERS"
+    )
     arguments = options.parse_args()
-    url = serve([page.encode() for page in read_pages(arguments.folder, arguments.sample)])
-    if arguments.memory:
-        watch_memory(url, arguments.pages)
-    else:
-        compare(url, arguments.pages, arguments.rounds)
+    pages = [page.encode() for page in read_pages(arguments.folder, arguments.sample)]
+    url = serve(lambda path: ("text/html; charset=utf-8", pages[int(path[1:]) % len(pages)]))
+    compare(
+        WORKER_SET_UPS if arguments.workers else SET_UPS, url, arguments.pages, arguments.rounds
+    )
 
 
 if __name__ == "__main__":
