@@ -32,6 +32,7 @@ def request_for(url: str, page: Response, crawler: Crawler) -> Request:
         "download_maxsize": min(max_size, MAX_SHEET_SIZE),
         "download_timeout": min(settings.getfloat("DOWNLOAD_TIMEOUT") or TIMEOUT, TIMEOUT),
         "max_retry_times": min(settings.getint("RETRY_TIMES"), RETRIES),
+        "give_up_log_level": "DEBUG",  # a sheet that fails has its stat, and is no error
     }
     headers: dict[str, Any] = {}
     copied_meta: list[str] = []
