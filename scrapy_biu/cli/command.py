@@ -19,7 +19,7 @@ class BiuCommand(ScrapyCommand):
         return "[options] URL_OR_FILE..."
 
     def short_desc(self) -> str:
-        return "Show the units of pages, from URLs, files or folders"
+        return "Show the units of pages, from URLs, files, folders, WARC archives or standard input"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -43,13 +43,29 @@ class BiuCommand(ScrapyCommand):
             "--main", action="store_true", help="label the main content, and write that alone"
         )
         parser.add_argument(
-            "--max-chars", type=int, metavar="N", help="the longest chunk of biu-chunks"
-        )
-        parser.add_argument(
             "--inspect",
             metavar="FILE",
             help="write an HTML page that shows the units, and what each rule deleted",
         )
+        parser.add_argument(
+            "--workers", metavar="N", help="segment pages in N processes. It sets BIU_WORKERS"
+        )
+        parser.add_argument("--url", help="the URL of a page on standard input, which is named -")
+
+        # Each of these is None unless it is given.
+        switch: dict[str, Any] = {"action": "store_true", "default": None}
+        group = parser.add_argument_group("Options of markdown and biu-markdown")
+        group.add_argument("--no-links", help="write only the text of links", **switch)
+        group.add_argument("--no-images", help="leave images out", **switch)
+        group = parser.add_argument_group("Options of biu-chunks")
+        group.add_argument("--max-chars", type=int, metavar="N", help="the longest chunk")
+        group.add_argument("--max-tokens", type=int, metavar="N", help="the most tokens in a chunk")
+        group.add_argument(
+            "--count-tokens",
+            metavar="MODULE.FUNCTION",
+            help="what counts the tokens of a string, for --max-tokens",
+        )
+        group.add_argument("--markdown", help="write each chunk as Markdown", **switch)
 
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         assert self.settings is not None
@@ -61,7 +77,8 @@ class BiuCommand(ScrapyCommand):
             {"FEEDS": {}, "FEED_URI": None, "ITEM_PIPELINES": {}, "JOBDIR": None}
             | {"SCHEDULER": "scrapy.core.scheduler.Scheduler"}
             | {"DUPEFILTER_CLASS": "scrapy.dupefilters.BaseDupeFilter"}
-            | ({"BIU_MAIN_CONTENT": True} if opts.main else {}),
+            | ({"BIU_MAIN_CONTENT": True} if opts.main else {})
+            | ({"BIU_WORKERS": opts.workers} if opts.workers is not None else {}),
             priority="cmdline",
         )
 

@@ -2,4 +2,7 @@
 
 from scrapy_biu.exporters import FEED_EXPORTERS
 
-FORMATS = ("units", "xhtml", "json", "jsonl", "xml", *FEED_EXPORTERS)
+# Each of these is a method of `Page`, whose result is written as one line of JSON.
+PAGE_METHODS = ("tree", "metadata", "tables", "pairs", "records")
+STANDARD_FEEDS = ("json", "jsonl", "xml")
+FORMATS = ("units", "markdown", "xhtml", *PAGE_METHODS, *STANDARD_FEEDS, *FEED_EXPORTERS)

@@ -1,28 +1,52 @@
-"""From the command's arguments to responses."""
+"""From the command's arguments to the pages that they stand for, one at a time."""
 
 import gzip
+import sys
+import zlib
 from collections.abc import Iterator
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
+from typing import IO, cast
 
-from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 from w3lib.url import file_uri_to_path
 
+from scrapy_biu.cli.tape import Tape
+from scrapy_biu.cli.warc.members import GZIP_START, inflated, inflated_start
+from scrapy_biu.limits import ParseError
+from scrapy_biu.markup.text import strip_unseen
 from scrapy_biu.sources import check_size
 
-SUFFIXES = (".html", ".htm", ".shtml", ".xhtml")
+STANDARD_INPUT = "-"
+SUFFIXES = (".html", ".htm", ".shtml", ".xhtml", ".warc")
+_BLOCK_SIZE = 64 * 1024
+
+Target = str | Path  # a URL or `STANDARD_INPUT`, or a file
 
 
 class InputError(Exception):
     """What is wrong with an argument, in words for the user."""
 
 
-def targets(arguments: list[str]) -> Iterator[str | Path]:
-    """URLs and files. A folder stands for its pages, or for itself if it has none."""
+@dataclass
+class Input:
+    """One page: what was read, or why nothing could be. With neither, it is a URL to fetch."""
+
+    name: str  # for the user
+    response: Response | None = None
+    error: Exception | None = None
+    file: Path | None = None  # if it is a saved page, whose sheets may be beside it
+    progress: float | None = 1.0  # the share of its target that has been read, if that is known
+
+
+def targets(arguments: list[str]) -> Iterator[Target]:
+    """URLs and files. A folder stands for its pages and archives, or for itself if it has none."""
     for argument in arguments:
         is_file_url = argument.lower().startswith("file://")
-        if "://" in argument and not is_file_url:
+        if argument == STANDARD_INPUT or ("://" in argument and not is_file_url):
             yield argument
             continue
         path = Path(file_uri_to_path(argument) if is_file_url else argument)
@@ -30,32 +54,78 @@ def targets(arguments: list[str]) -> Iterator[str | Path]:
         yield from sorted(f for f in found if _suffix(f) in SUFFIXES and not f.is_dir()) or [path]
 
 
-async def response_for(target: str | Path, crawler: Crawler, max_size: int) -> Response:
-    if isinstance(target, Path):
-        return _read(target, max_size)
-    assert crawler.engine is not None
-    # The page is repaired when it is parsed, so the middleware need not.
-    response = await crawler.engine.download_async(Request(target, meta={"biu": False}))
-    if not 200 <= response.status < 300:
-        raise InputError(f"the server answered {response.status}")
-    return response
+class Inputs:
+    """Reads targets. `url` is that of a page on standard input."""
+
+    def __init__(self, crawler: Crawler, max_size: int, url: str | None) -> None:
+        self._crawler = crawler
+        self._max_size = max_size
+        self._url = url
+
+    def of(self, target: Target) -> Iterator[Input | None]:
+        """The target's pages, and `None` for each record of an archive that is no page."""
+        if isinstance(target, str) and target != STANDARD_INPUT:
+            yield Input(target)
+            return
+        path = target if isinstance(target, Path) else None
+        name = str(path or "standard input")
+        try:
+            with _open(path) if path else nullcontext(sys.stdin.buffer) as file:
+                yield from self._read(file, name, path)
+        except OSError as error:
+            yield Input(name, error=InputError(error.strerror or str(error)))
+        except (InputError, ParseError, EOFError, zlib.error) as error:
+            yield Input(name, error=InputError(str(error)))
+
+    def _read(self, file: IO[bytes], name: str, path: Path | None) -> Iterator[Input | None]:
+        """A pipe has no name to go by, so the first bytes say what it holds."""
+        tape = Tape(iter(partial(file.read, _BLOCK_SIZE), b""))
+        is_gzip = bool(GZIP_START.match(tape.peek(3)))
+        if (inflated_start(tape, 5) if is_gzip else tape.peek(5)) != b"WARC/":
+            if not path or _suffix(path) != ".warc":
+                yield Input(name, self._page(tape, is_gzip, path), file=path)
+                return
+            is_gzip = is_gzip or path.suffix.lower() == ".gz"  # its start is damaged
+        size = path.stat().st_size if path else 0
+        for page in self._archive(Tape(inflated(tape)) if is_gzip else tape, name):
+            yield page and replace(page, progress=tape.position / size if size else None)
+
+    def _page(self, tape: Tape, is_gzip: bool, path: Path | None) -> Response:
+        file = gzip.GzipFile(fileobj=cast("IO[bytes]", tape), mode="rb") if is_gzip else tape
+        body = b""
+        while block := file.read(max(len(body), _BLOCK_SIZE)):
+            body += block
+            check_size(body, self._max_size)
+        is_xhtml = path and _suffix(path) == ".xhtml"
+        headers = {"Content-Type": "application/xhtml+xml"} if is_xhtml else {}
+        url = path.resolve().as_uri() if path else self._url or ""
+        return HtmlResponse(url, body=body, headers=headers)
+
+    def _archive(self, tape: Tape, name: str) -> Iterator[Input | None]:
+        # warcio is loaded only for those who read archives.
+        from scrapy_biu.cli.warc.records import DamageError, records
+        from scrapy_biu.cli.warc.responses import Responses
+
+        responses = Responses(self._crawler, self._max_size)
+        for record in records(tape, responses.is_wanted):
+            url = f" ({strip_unseen(record.url)})" if record.url else ""
+            page = Input(f"{name}, record {record.number}{url}")
+            try:
+                page.response = responses.page(record)
+            except DamageError as error:
+                page.error = InputError(f"damaged record: {error}")
+            except Exception as error:
+                page.error = error
+            yield page if page.response or page.error else None
 
 
-def _read(path: Path, max_size: int) -> Response:
+def _open(path: Path) -> IO[bytes]:
     if path.is_dir():
         raise InputError(f"folder has no {', '.join(SUFFIXES)} files")
     try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            body = b""
-            while block := file.read(max(len(body), 1 << 20)):
-                body += block
-                check_size(body, max_size)
+        return path.open("rb")
     except FileNotFoundError as error:
         raise InputError(f"{error.strerror}. A URL starts with http:// or https://") from None
-    except OSError as error:
-        raise InputError(error.strerror or str(error)) from None
-    headers = {"Content-Type": "application/xhtml+xml"} if _suffix(path) == ".xhtml" else {}
-    return HtmlResponse(path.resolve().as_uri(), body=body, headers=headers)
 
 
 def _suffix(path: Path) -> str:

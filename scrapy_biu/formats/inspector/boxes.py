@@ -1,6 +1,7 @@
 """The elements that each unit stands in, and those inside it, as selectors."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from scrapy_biu.analysis.bold import line_pieces
@@ -30,6 +31,7 @@ class UnitBoxes(NamedTuple):
 def unit_boxes(reading: Reading, verdicts: Verdicts) -> Iterator[UnitBoxes]:
     """The boxes of each of `reading.all_lines`. An element around many units is named once."""
 
+    @cache  # a block may own many lines
     def name(box: Box) -> str:
         return selector_of(verdicts.selectable(box.element))
 

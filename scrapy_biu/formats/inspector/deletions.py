@@ -1,6 +1,7 @@
 """An account of the text that the rules kept out of the units."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from scrapy_biu.formats.inspector.matches import Match
@@ -48,6 +49,7 @@ class _Causes:
             if match.rule == "drop"
             for element in match.elements
         }
+        self._selector_of = cache(selector_of)  # a box may have many texts
         self._known: dict[tuple[Box | None, str], str] = {}
 
     def add(self, box: Box) -> None:
@@ -63,5 +65,5 @@ class _Causes:
 
     def deletion(self, position: int, rule: str, box: Box, text: str) -> Deletion:
         cause = self._known.get((box, rule), "")
-        selector = selector_of(self._verdicts.selectable(box.element))
+        selector = self._selector_of(self._verdicts.selectable(box.element))
         return Deletion(position, rule, selector, text, cause)

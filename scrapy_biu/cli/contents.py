@@ -1,0 +1,90 @@
+"""What each format holds of one page. This runs in a worker, if there are any."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from scrapy.utils.misc import load_object
+
+from scrapy_biu.cli.formats import PAGE_METHODS, STANDARD_FEEDS
+from scrapy_biu.crawl.settings import Config
+from scrapy_biu.crawl.values import field_values
+from scrapy_biu.formats import escaping
+from scrapy_biu.formats.inspector.document import article
+from scrapy_biu.formats.listing import listing
+from scrapy_biu.page import Page, report
+from scrapy_biu.sources import Document, Markup, as_document
+from scrapy_biu.units.unit import KEYS, keep_keys, main_units
+
+Content = str | dict[str, Any]  # text to write as it is, or an item for an exporter
+
+
+@dataclass(frozen=True)
+class Job:
+    """What to make of every page."""
+
+    config: Config
+    formats: frozenset[str]
+    main_only: bool
+    links: bool
+    images: bool
+    max_chars: int
+    max_tokens: int | None
+    count_tokens: str | None  # an import path, which each worker loads for itself
+    markdown_chunks: bool
+
+
+def contents(
+    source: Markup | Document, job: Job, sheets: Mapping[str, str] | None
+) -> dict[str, Content]:
+    """Segment a page, and give its content in each of the job's formats."""
+    config, url = job.config, source.url or None
+    keys = {*KEYS, *config.unit_keys}
+    page = Page(as_document(source), config.rules, config.main_content, keys, sheets)
+    # These need every key of the units, so they come before BIU_UNIT_FIELDS takes any away.
+    found = {name: make(page, url, job) for name, make in _MAKERS.items() if name in job.formats}
+    main = main_units(page.units)
+
+    if feeds := job.formats.difference(_MAKERS, PAGE_METHODS):
+        item = {"url": url, **field_values(page, config)}
+        for name in feeds:  # the `biu-` exporters choose the main content themselves
+            is_filtered = job.main_only and name in STANDARD_FEEDS
+            found[name] = item | {config.field: main} if is_filtered else item
+    keep_keys(page.units, config.unit_keys)
+    for name in job.formats.intersection(PAGE_METHODS):
+        found[name] = {"url": url, name: getattr(page, name)()}
+    return found
+
+
+def _markdown(page: Page, url: str | None, job: Job) -> str:
+    return page.markdown(links=job.links, images=job.images)
+
+
+def _markdown_feed(page: Page, url: str | None, job: Job) -> str:
+    """As the feed writes it, but with all its markup, whether or not the units have spans."""
+    source = f"Source: {escaping.link(url, url)}\n\n" if url else ""
+    return f"{source}{_markdown(page, url, job)}\n---\n\n" if page.units else ""
+
+
+def _chunks(page: Page, url: str | None, job: Job) -> dict[str, Any]:
+    """An item with chunks in place of its units, which `biu-jsonl` writes as the feed's rows."""
+    chunks = page.chunks(
+        job.max_chars,
+        max_tokens=job.max_tokens,
+        count_tokens=load_object(job.count_tokens) if job.count_tokens else None,
+        markdown=job.markdown_chunks,
+    )
+    item: dict[str, Any] = {"url": url, job.config.field: chunks}
+    if job.config.metadata_field:
+        item[job.config.metadata_field] = page.metadata()
+    return item
+
+
+_MAKERS: dict[str, Callable[[Page, str | None, Job], Content]] = {
+    "units": lambda page, url, job: listing(page.units, url or "standard input", job.main_only),
+    "xhtml": lambda page, url, job: f"{page.xhtml()}\n",
+    "inspector": lambda page, url, job: article(report(page)),
+    "markdown": _markdown,
+    "biu-markdown": _markdown_feed,
+    "biu-chunks": _chunks,
+}
