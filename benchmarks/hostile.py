@@ -48,6 +48,39 @@ PAGES: dict[str, Callable[[int], str]] = {
     "long selector list": lambda n: (
         f"<style>{'p,' * 2000 * n}p{{font:{'a ' * 2000 * n}}}</style><p>x"
     ),
+    "spans in one line": lambda n: (
+        "<b>a <i>b</i></b><code>c</code>2<sup>3</sup><s>4</s>" * 2000 * n
+    ),
+    "images in one line": lambda n: "a<img src=a.png alt=b>" * 5000 * n,
+    "images alone": lambda n: "<p>a" + "<p><img src=a.png alt=b>" * 5000 * n + "<p>b",
+    "images in one cell": lambda n: "<table><td>" + "<img src=a.png alt=b> " * 3000 * n + "a",
+    "formulas": lambda n: "a <math><msup><mi>x</mi><mn>2</mn></msup></math>" * 2000 * n,
+    "nested formulas": lambda n: ("<span class=katex>" * 200 + "x" + "</span>" * 200) * 10 * n,
+    "wide nested formulas": lambda n: "<span class=katex>" * 400 + "<i></i>" * 5000 * n + "x",
+    "drawn formulas": lambda n: (
+        "<span class=katex><span class=katex-html>"
+        + "<b class=msupsub><b class=mfrac>" * 100
+        + "<i class=mord>x</i>" * 3000 * n
+    ),
+    "delimited formulas": lambda n: "<script src=katex.js></script>" + r"a \(x\) \[ $ " * 3000 * n,
+    "tabs in one row": lambda n: (
+        "<div>" + "<b role=tab>A</b>" * 2000 * n + "</div>" + "<p role=tabpanel hidden>a" * 2000 * n
+    ),
+    "rows of tabs": lambda n: (
+        "<ul class=nav-tabs><li>A<li>B</ul><div><p class=tab-pane>a<p class=tab-pane>b</div>"
+        * (500 * n)
+    ),
+    "accordions": lambda n: (
+        "<button aria-expanded=false aria-controls=a>Q</button><p id=a hidden>A</p>" * 1500 * n
+    ),
+    "nested accordions": lambda n: "<div class=accordion-body>" * 400 + "<p><a>x</a>" * 2000 * n,
+    "code blocks": lambda n: "<div>Copy</div><pre><i class=ln>1</i>x</pre>" * 1500 * n,
+    "numbered lines": lambda n: (
+        "<pre>" + "".join(f"<div><div>{k}</div><div>x</div></div>" for k in range(2000 * n))
+    ),
+    "nested gutters": lambda n: "<pre>" + "<span class=ln>" * 400 + "<i>1</i>" * 5000 * n + "x",
+    "permalinks": lambda n: "<h2>" + "<a href=#a>¶</a>" * 2000 * n,
+    "screen reader texts": lambda n: "<table><td>" + "<i class=sr-only>a</i><i></i>" * 2000 * n,
     "many rules": lambda n: (
         f"<style>{'p *{display:block}' * 2000 * n}</style>" + "<p><b>x</b>" * 2000 * n
     ),

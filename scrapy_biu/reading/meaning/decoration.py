@@ -74,8 +74,7 @@ def _with_brackets(link: Element) -> Element:
 
 
 def _drop_unless_all_of(title: Element, link: Element, marks: Marks) -> None:
-    text = link.text.strip()
-    if any(part != text for part in title.stripped_strings):
+    if _short_text(title) != _short_text(link):
         marks.decoration.add(link)
 
 

@@ -46,7 +46,6 @@ def _is_emoji(image: Element, alt: str) -> bool:
 
 def _fills_cell(image: Element) -> bool:
     cell = cell_around(image)
-    if cell is None or any(map(is_drawn, cell.stripped_strings)):
+    if cell is None or len(list(islice(cell.iter_elements(("img", image.tag)), 2))) > 1:
         return False
-    images = cell.iter_elements(("img", image.tag))
-    return len(list(islice(images, 2))) == 1
+    return not any(map(is_drawn, cell.stripped_strings))
