@@ -1,6 +1,6 @@
 """A long loopback crawl with everything on, to see that no item is lost and memory stays flat.
 
-The pages are made up, and all differ. One in a hundred is hostile.
+The pages are made up, and all differ. Fifty share a style sheet. One in a hundred is hostile.
 """
 
 import argparse
@@ -25,6 +25,7 @@ EVERYTHING = {
     "BIU_TIMEOUT": 5,
     # This takes minutes on the page that is meant to pass the timeout, and no time on others.
     "BIU_DROP": ["//q[count(preceding::q[count(preceding::q) > 1]) < 0]"],
+    "CONCURRENT_ITEMS": 4,  # Scrapy starts so many tasks for each response
     "LOG_LEVEL": "ERROR",
 }
 PAGE = """<!doctype html><title>Tea {n} - Shop</title><link rel=stylesheet href=/{sheet}.css>
@@ -48,7 +49,7 @@ def reply(path: str) -> tuple[str, bytes]:
     if path.endswith(".css"):
         return "text/css", b"@import 'loop.css'; .old {display: none}"
     number = int(path[1:])
-    page = PAGE.format(n=number, sheet=number % 2000)
+    page = PAGE.format(n=number, sheet=number // 50)
     if number % 100 == 50:
         page = HOSTILE[number // 100 % len(HOSTILE)]
     elif number % 10_000 == 2001:

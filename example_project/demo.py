@@ -1,11 +1,14 @@
-"""Serve the demo site on loopback, crawl it, and say where the feeds are."""
+"""Serve the demo site on loopback, crawl it, and show some of what the feeds hold."""
 
+import json
 import subprocess
 import sys
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from textwrap import indent
 from threading import Thread
+from typing import Any
 
 PROJECT = Path(__file__).resolve().parent
 FEEDS = {"pages.jsonl": "jsonl", "pages.md": "biu-markdown", "chunks.jsonl": "biu-chunks"}
@@ -14,6 +17,20 @@ FEEDS = {"pages.jsonl": "jsonl", "pages.md": "biu-markdown", "chunks.jsonl": "bi
 class QuietHandler(SimpleHTTPRequestHandler):
     def log_message(self, format: str, *args: object) -> None:
         pass
+
+
+def show(pages: dict[str, Any]) -> None:
+    timer, longjing = pages["timer.html"], pages["longjing.html"]
+    print("\nThe main content of timer.html, with its code, formula and power:")
+    print(*(indent(unit["text"], "  ") for unit in timer["bius"] if unit["main"]), sep="\n")
+    print("\nFrom the metadata of longjing.html:")
+    print(" ", {key: longjing["metadata"][key] for key in ("title", "published", "language")})
+    print("\nThe table of prices.html:")
+    (table,) = pages["prices.html"]["tables"]
+    print(*(f"  {row}" for row in [table["header"], *table["rows"]]), sep="\n")
+    print("\nThe records of shop.html, without the old prices that its style sheet hides:")
+    for record in pages["shop.html"]["records"]:
+        print(" ", " | ".join(unit["text"] for unit in record["units"]))
 
 
 def main(folder: Path) -> None:
@@ -25,9 +42,10 @@ def main(folder: Path) -> None:
         command = [sys.executable, "-m", "scrapy", "crawl", "site", "-a", f"url={url}"]
         subprocess.run([*command, "-L", "WARNING", *feeds], cwd=PROJECT, check=True)
         server.shutdown()
-    pages = (folder / "pages.jsonl").read_bytes().count(b"\n")
-    print(f"Crawled {pages} pages. The warning is meant: one of them is a binary file.\nFeeds:")
-    print(*(f"  {folder / name}" for name in FEEDS), sep="\n")
+    items = list(map(json.loads, (folder / "pages.jsonl").read_bytes().splitlines()))
+    print(f"Crawled {len(items)} pages. The warning is meant: one of them is a binary file.")
+    show({item["url"].rpartition("/")[2]: item for item in items})
+    print("\nFeeds:", *(f"  {folder / name}" for name in FEEDS), sep="\n")
 
 
 if __name__ == "__main__":

@@ -16,11 +16,14 @@ def read_feed(path):
 def test_the_demo(tmp_path):
     subprocess.run([sys.executable, EXAMPLE / "demo.py", tmp_path], check=True)
     pages = {url.rpartition("/")[2]: units for url, units in read_feed(tmp_path / "pages.jsonl")}
-    assert len(pages) == 7
+    assert len(pages) == 8
     assert "notes.html" not in pages
     assert pages["catalogue.html"] is None
     assert "先用热水温杯，再放入三克茶叶。" in texts(pages["longjing.html"])
     assert "| Japan | Sencha | 7.00 | 31.00 |" in (tmp_path / "pages.md").read_text("utf-8")
+    shop = texts(pages["shop.html"])
+    assert "€11.00 €9.50" in shop
+    assert "€8.00" not in "".join(shop)  # the linked sheet hides it
 
 
 def test_the_spider_stays_on_its_site(site):
@@ -45,7 +48,7 @@ def redis_url(require, tmp_path):
         server.terminate()
 
 
-def test_two_workers_share_one_site(site, redis_url, tmp_path):
+def test_two_crawlers_with_workers_share_one_site(site, redis_url, tmp_path):
     links = "".join(f"<li><a href=/{n}>第 {n} 页</a>" for n in range(60))
     site.update({"/": links, **{f"/{n}": f"<h1>Page {n}</h1><ul>{links}" for n in range(60)}})
     url = f"-aurl={site.url()}"
@@ -53,7 +56,16 @@ def test_two_workers_share_one_site(site, redis_url, tmp_path):
     pace = ["-sDOWNLOAD_DELAY=0.2", "-sCONCURRENT_REQUESTS=1", "-sMAX_IDLE_TIME_BEFORE_CLOSE=8"]
     feeds = [tmp_path / f"{n}.jsonl" for n in range(2)]
     commands = [
-        scrapy_command("crawl", "distributed", url, f"-sREDIS_URL={redis_url}", *pace, "-O", feed)
+        scrapy_command(
+            "crawl",
+            "distributed",
+            url,
+            f"-sREDIS_URL={redis_url}",
+            *pace,
+            "-sBIU_WORKERS=1",
+            "-O",
+            feed,
+        )
         for feed in feeds
     ]
     workers = [subprocess.Popen(command, cwd=EXAMPLE) for command in commands]

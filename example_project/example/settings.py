@@ -8,7 +8,20 @@ if find_spec("scrapy_redis"):
     SPIDER_MODULES.append("example.distributed")
 
 ADDONS = {"scrapy_biu.Addon": 500}
+
+# For a crawler that already runs: selectors see the repaired page, and `response.text` is as it came.
+BIU_NORMALIZE = "tree"
+
+# For a RAG corpus: the main content, with its code and formulas marked, and a title and date to cite.
 BIU_MAIN_CONTENT = True
+BIU_SPANS = True
+BIU_METADATA_FIELD = "metadata"
+
+# For fields from a site: what a visitor sees, as tables, labelled values and cards.
+BIU_STYLESHEETS = "linked"
+BIU_TABLES_FIELD = "tables"
+BIU_PAIRS_FIELD = "pairs"
+BIU_RECORDS_FIELD = "records"
 
 ROBOTSTXT_OBEY = True
 CONCURRENT_REQUESTS_PER_DOMAIN = 2

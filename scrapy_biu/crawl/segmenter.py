@@ -15,7 +15,7 @@ from scrapy_biu.crawl.failures import count, failed, report_failure, warn_once
 from scrapy_biu.crawl.settings import Config
 from scrapy_biu.crawl.values import Packed, packed_values, sheet_urls
 from scrapy_biu.crawl.workers import Workers
-from scrapy_biu.sources import load, portable, why_no_page
+from scrapy_biu.sources import load, portable, repaired_trees, why_no_page
 
 # A page's units are repeated enough for a warning on this many items, or in this many bytes.
 _MANY_ITEMS = 20
@@ -90,7 +90,10 @@ class Segmenter:
         )
         sheets = None
         if self._fetcher and rules.stylesheets:
-            urls = await self._workers.run(sheet_urls, source)
+            if response in repaired_trees:  # a worker would have to parse it once more
+                urls = sheet_urls(load(response, None, config.max_size))
+            else:
+                urls = await self._workers.run(sheet_urls, source)
             sheets = await self._fetcher.sheets_for(response, urls)
         return await self._workers.run(packed_values, source, config, rules, sheets)
 

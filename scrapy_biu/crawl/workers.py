@@ -85,9 +85,9 @@ class _Worker:
         if self._executor is None:
             self._start()
         file = self._folder / "task"
-        file.write_bytes(pickle.dumps((function, args)))
+        _put((function, args), file)
         self._executor.submit(_run_task, file).result(timeout)
-        result: T = pickle.loads(file.read_bytes())
+        result: T = _get(file)
         return result
 
     def end(self) -> None:
@@ -100,11 +100,23 @@ class _Worker:
         from loky import ProcessPoolExecutor  # type: ignore[import-untyped]
 
         self._folder = Path(mkdtemp(prefix="scrapy-biu-"))
+        (self._folder / "task").touch()
         self._executor = ProcessPoolExecutor(
             1, initializer=_set_up_process, initargs=(os.getpid(), self._folder), env=_ONE_THREAD
         )
         # Waiting here also keeps the start off the first page's clock.
         self._pid = self._executor.submit(os.getpid).result()
+
+
+def _put(message: object, file: Path) -> None:
+    # A pickle says where it ends, so the file is not emptied first: that would flush it to disk.
+    with file.open("r+b") as stream:
+        pickle.dump(message, stream)
+
+
+def _get(file: Path) -> Any:
+    with file.open("rb") as stream:
+        return pickle.load(stream)
 
 
 def _is_running(pid: int) -> bool:
@@ -131,8 +143,8 @@ async def _finished(future: Future[T]) -> T:
 
 
 def _run_task(file: Path) -> None:
-    function, args = pickle.loads(file.read_bytes())
-    file.write_bytes(pickle.dumps(function(*args)))
+    function, args = _get(file)
+    _put(function(*args), file)
 
 
 def _set_up_process(parent: int, folder: Path) -> None:
