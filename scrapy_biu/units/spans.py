@@ -19,7 +19,7 @@ _MOST_ALT = 1000
 
 
 class Span(TypedDict):
-    """`text[start:end]` of the unit is of this type. docs/meaning.rst has the other keys."""
+    """`text[start:end]` of the unit is of this type. docs/units.rst has the other keys."""
 
     type: SpanType
     start: int
