@@ -137,11 +137,32 @@ def test_every_field_from_json_ld():
         ("示例茶坊网", "<h1>示例茶坊网</h1><h2>春茶开始摊晾</h2>", "春茶开始摊晾"),
         ("示例市人民政府", "<p><b>春茶收购通知</b><p>发布日期：2024-03-05", "春茶收购通知"),
         ("新闻-茶坊网", "<h2>新闻</h2><h1>春茶开始摊晾</h1><p>来源：茶坊", "春茶开始摊晾"),
+        ("茶坊网-春茶", "", "春茶"),
+        ("绿茶 - 示例商城", "", "绿茶"),
+        ("春茶晾晒场今日联网_示例茶坊", "", "春茶晾晒场今日联网"),
+        ("春茶<示例茶坊网", "", "春茶"),
+        ("Trays | All the news from the mill", "<h1>Trays</h1>", "Trays"),
+        (
+            "Trays - The Book",
+            "<ul><li>The Book</ul><h1>The Book</h1><h2>Trays</h2>",
+            "Trays",
+        ),
+        ("Docs", "<h1>Module trays <button>Copy path</button></h1>", "Module trays"),
+        ("Docs", "<h1><button>Trays</button></h1>", "Trays"),
+        ("Tea", "<h1><b>Green tea</b><i>A short guide</i></h1>", "Green tea A short guide"),
+        ("Tea", "<h1><b>Tea</b>House</h1>", "TeaHouse"),
+        ("Tea", "<div role=heading aria-level=1>Drying leaves</div>", "Drying leaves"),
         ("Home", f"<h1>Trays</h1>{TEXT}<h2>A new kettle</h2><p>By Bo Hale", "Trays"),
     ],
 )
 def test_title(title, body, expected):
     assert metadata(body + TEXT, f"<title>{title}</title>")["title"] == expected
+
+
+def test_a_title_that_another_extends_is_the_whole_headline():
+    title = "New here - which kettle do you recommend?"
+    head = meta("og:title", title) + f"<title>{title} - Gear</title>"
+    assert metadata(head=head)["title"] == title
 
 
 def test_a_site_name_in_a_title_needs_a_second_sign():
@@ -160,6 +181,8 @@ def test_a_site_name_in_a_title_needs_a_second_sign():
             ["Ann Reed", "Bo Hale"],
         ),
         ("<p>Posted on 5 March 2024 by ann in Notes", ["ann"]),
+        ("<p>Author: Ann Reed Date: 2024-03-05", ["Ann Reed"]),
+        ("<p><a href=space-uid-7.html>ann</a>", ["ann"]),
         ("<p>Written by<p>Ann Reed", ["Ann Reed"]),
         ("<p>Von Anna Ried und Bo Hale", ["Anna Ried", "Bo Hale"]),
         ("<p><span class=author>Ann Reed</span><span>Senior Editor</span>", ["Ann Reed"]),
@@ -190,6 +213,10 @@ def test_byline(byline, expected):
         ("<table><tr><td>作者：<td>茶小甲</table>", "", ["茶小甲"]),
         ("<p>本报讯（记者茶小甲）今年第一批春茶开始摊晾。", "", ["茶小甲"]),
         ("", "<p>（撰稿：茶小甲 审核：盏小丁）", ["茶小甲"]),
+        ("<p>本报记者茶小甲发自杭州", "", ["茶小甲"]),
+        ("", "<p>今年的收成比去年好。（茶小甲 杭州报道）", ["茶小甲"]),
+        ("<p>記者茶小甲／台北報導", "", ["茶小甲"]),
+        ("<p class=author>手机版", "", []),
         ("<p>作者：　来源：茶坊网", "", []),
         ("<p>作者：<p>手机版", "", []),
         ("<p>作者：佚名", "", []),
@@ -205,6 +232,26 @@ def test_a_declared_author_who_is_the_editor_is_none():
     head = meta("author", "盏小丁")
     assert notice(head=head)["authors"] == ["盏小丁"]
     assert notice(end="<p>[责任编辑：盏小丁]", head=head)["authors"] == []
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        meta("author", "Teapress Team and Friends") + meta("generator", "Teapress 3.4"),
+        meta("author", "茶印网络") + meta("generator", "茶印版通"),
+        meta("author", "L_104485"),
+        meta("author", "新闻部盏小丁"),
+    ],
+)
+def test_a_publishing_system_and_its_accounts_are_no_authors(head):
+    assert notice(end="<p>责任编辑：盏小丁", head=head)["authors"] == []
+
+
+def test_a_byline_overrules_a_declared_author_only_with_another_full_name():
+    head = json_ld({"@type": "Article", "author": ["Bo Hale", "Cy Moss"]})
+    assert article("<p>By Ann Reed", head=head)["authors"] == ["Ann Reed"]
+    assert article("<p>By Bo Hale", head=head)["authors"] == ["Bo Hale", "Cy Moss"]
+    assert article("<p>By admin", head=head)["authors"] == ["Bo Hale", "Cy Moss"]
 
 
 def test_the_site_is_the_author_only_of_a_dated_page_that_names_nobody():
@@ -253,6 +300,7 @@ CREDIT = "<p><b class=author>By Pip Strainer</b> <time>Posted 22 April 2024</tim
         "<div itemscope itemtype=//schema.org/Comment hidden><b itemprop=author>Pip</b></div>",
         json_ld({"@type": "Product", "review": {"@type": "Review", "author": "Pip"}}),
         json_ld([{"@type": "Article", "headline": name, "author": "Pip"} for name in "abc"]),
+        "<ul>" + "".join(f"<li><a href=/{n}>公告</a> 2024-03-0{n}" for n in (1, 2, 3)),
         "<p>上一篇：<a href=/a>新茶</a> 2024-01-01",
         f"{TEXT}<h2>A history</h2><p>March 3, 2020",
         "<footer>© 2023 Teahouse</footer>",
@@ -306,6 +354,14 @@ def test_microdata():
             "2024-03-05",
             None,
         ),
+        ("<p><time datetime=2024-03-05>05/03/2024</time>", "2024-03-05", None),
+        ("<aside><p>5 March 2024</aside>", "2024-03-05", None),
+        (
+            "<p>This page was last modified on <time datetime=2024-05-01>Wednesday, May 1, 2024"
+            "</time> @ <time datetime=2024-05-01>noon</time>",
+            None,
+            "2024-05-01",
+        ),
         ("<p>The fair opens on 5 March 2024.", None, None),
         ("<p>Deadline: 5 March 2024", None, None),
         ("<p>活动时间：2024年3月5日", None, None),
@@ -331,6 +387,27 @@ def test_dates_at_the_end_of_the_text_and_in_the_url():
 
 
 @pytest.mark.parametrize(
+    "end",
+    [
+        "<p><time datetime=2024-03-05>Tuesday</time>",
+        "<p>5 March 2024. Updated: 1 May 2024",
+        "<p>Posted by Ann Reed on 5 March 2024 in Notes. Tags: green tea, trays, ovens, bamboo.",
+    ],
+)
+def test_a_dateline_far_below_the_headline(end):
+    assert metadata(f"<h1>Drying leaves</h1>{TEXT * 30}{end}")["published"] == "2024-03-05"
+
+
+def test_a_meta_name_that_a_publishing_system_made_up():
+    assert metadata(head=meta("cms-published-date", "2024-03-05"))["published"] == "2024-03-05"
+
+
+def test_a_dateline_adds_its_time_to_a_declared_day():
+    found = notice("<p>2024-03-05 09:40", head=meta("publishdate", "2024-03-05"))
+    assert found["published"] == "2024-03-05T09:40:00"
+
+
+@pytest.mark.parametrize(
     ("shown", "expected"),
     [("1 May 2020", "2020-05-01"), ("4 March 2024", "2024-03-05"), ("1 May 2024", "2024-03-05")],
 )
@@ -352,6 +429,8 @@ def test_a_shown_date_beats_a_declared_one_only_if_it_is_days_earlier(shown, exp
         ("٥ مارس 2024", "ar", "2024-03-05"),
         ("2024년 3월 5일", "ko", "2024-03-05"),
         ("2024年3月5日 下午3:05", "zh", "2024-03-05T15:05:00"),
+        ("2024年3月5日 09时40分", "zh", "2024-03-05T09:40:00"),
+        ("２０２４－０３－０５", "zh", "2024-03-05"),
         ("二〇二四年三月十五日", "zh", "2024-03-15"),
         ("03/05/2024", "en-US", "2024-03-05"),
         ("05/03/2024", "en-GB", "2024-03-05"),

@@ -144,6 +144,32 @@ def test_menus_and_articles_have_none(html):
     assert records(html) == []
 
 
+def declared(kind, name):
+    return f'<script type=application/ld+json>{{"@type": "{kind}", "name": "{name}"}}</script>'
+
+
+def test_the_cards_below_a_declared_product_are_not_the_pages_series():
+    html = f"<h1>Iron kettle</h1><p>$40<div>{each(CARD)}</div>"
+    assert records(declared("Product", "Iron kettle") + html) == []
+    assert len(records(declared("Product", "Tea 1") + html)) == 4
+
+
+def test_the_comments_of_a_declared_article_are_no_thread():
+    html = f"<div class=topic><h1>Tea</h1><p>{PROSE}<div id=comments>{each(POST, 9)}</div></div>"
+    assert records(declared("NewsArticle", "Tea") + html) == []
+    assert len(records(declared("DiscussionForumPosting", "Tea") + html)) == 9
+
+
+def test_nested_comments_do_not_outweigh_their_article_by_counting_twice():
+    comment = f"<div class=comment><p class=by>ann, 3 May 2024<p class=text>{PROSE}</p>"
+    assert records(ARTICLE + (comment * 3 + "</div>" * 3) * 3) == []
+
+
+def test_many_posts_outweigh_a_long_first_post_without_a_byline():
+    post = POST.replace("Reply {n}", PROSE * 4)
+    assert len(records(f"<h1>Why?</h1><p>{PROSE * 8}<div>{each(post, 12)}</div>")) == 12
+
+
 def test_too_many_fields_are_refused():
     with pytest.raises(ParseError, match="50,000 lines with a date"):
         parse("$1<br>" * 50_001).records()

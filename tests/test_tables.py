@@ -29,6 +29,10 @@ def test_a_table_has_its_path_caption_header_and_rows():
     ("rows", "header"),
     [
         ("<tr><td><b>序号</b><td><strong><span>金额</span></strong>", ["序号", "金额"]),
+        ("<tr style='font-weight: 700'><td>A<td>B", ["A", "B"]),
+        ("<tr><td><h4>A</h4><td><h4>B</h4>", ["A", "B"]),
+        ("<tr><td><td><b>B</b>", ["", "B"]),
+        ("<tr><td><b style='font-weight: normal'>A</b><td><b>B</b>", None),
         ("<thead><tr><td>A<td>B</thead>", ["A", "B"]),
         ("<tr><td><th>B", ["", "B"]),
         ("<tr><th>Net<br>weight<th>B", ["Net weight", "B"]),
@@ -49,6 +53,25 @@ def test_header_rows_are_joined(cell):
         ["Tea", "Price / Old", "Price / New"],
         [["Assam", "7", "6"]],
     )
+
+
+@pytest.mark.parametrize(
+    ("first", "row", "header"),
+    [
+        ("<td>序号<td>名称<td>金额", "<td>1<td>茶<td>￥1,200.50", ["序号", "名称", "金额"]),
+        ("<td>Assam<td>India<td>7", "<td>Sencha<td>Japan<td>9", None),
+        ("<td>Assam<td>India<td>black", "<td>Sencha<td>Japan<td>green", None),
+        ("<td>Colour<td>Red", "<td>Weight<td>2", None),
+    ],
+)
+def test_plain_words_over_a_column_of_numbers_are_a_header(first, row, header):
+    assert table(f"<table><tr>{first}" + f"<tr>{row}" * 3)["header"] == header
+
+
+def test_aria_roles_make_a_table():
+    row = "<div role=row><span role={0}>{1}</span><span role={0}>{2}</span></div>"
+    rows = row.format("columnheader", "Tea", "Price") + row.format("cell", "Assam", "$6")
+    assert shown(f"<div role=grid>{rows}</div>") == (["Tea", "Price"], [["Assam", "$6"]])
 
 
 def test_one_cell_across_the_top_is_the_caption():
@@ -74,7 +97,7 @@ def test_a_span_ends_with_its_row_group_and_adds_no_column_or_row():
         "<table><tr><td>One<td>row</table>",
         "<table><tr><th>Title<tr><td>A box</table>",
         "<table><tr><th>Only<th>headers</table>",
-        "<table role=presentation><tr><td>a<td>b<tr><td>c<td>d</table>",
+        "<table role=Presentation><tr><td>a<td>b<tr><td>c<td>d</table>",
         "<table>" + "<tr><td><a href=/a>Home</a><td><a href=/b>Shop</a>" * 2,
         f"<table><tr><td>Logo<td>Search<tr><td>Menu<td>{PROSE}</table>",
         "<table><tr><td>Logo<td>Search<tr><td>Menu<td><h1>Tea</h1></table>",

@@ -1,13 +1,19 @@
-"""`page.tables()`: the tables that hold data, as rows of strings."""
+"""`page.tables()`: the tables that hold data, as rows of strings.
 
+`formats/grids.py` tells data from layout too. It has only the units, as a feed gets them, and asks
+whether Markdown can write them as a table. This module reads the model, with its empty cells, spans
+and bold type.
+"""
+
+import re
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from typing_extensions import TypedDict
 
 from scrapy_biu import limits
-from scrapy_biu.analysis.bold import bold_boxes, is_bold, line_pieces
+from scrapy_biu.analysis.bold import is_bold, line_pieces
 from scrapy_biu.model import Box, Line, Reading
 from scrapy_biu.units.cells import Grid, Slot, header_rows, table_grids
 from scrapy_biu.units.paths import box_paths
@@ -19,7 +25,10 @@ MAX_CHARACTERS = 50_000_000
 # Without a header, a table holds data only if most of its cells are as small as values are.
 _MOST_LINES_IN_VALUE = 6
 _LONGEST_VALUE = 500
-_LONGEST_BOLD_HEADER = 80
+_LONGEST_HEADER = 80  # of a cell that the markup does not call a header
+
+_COLUMN_NAME = re.compile(rf"[^\d:：]{{1,{_LONGEST_HEADER}}}")
+_NUMBER = re.compile(r"[^\w\n]{0,3}\d[\d,. ]*+[^\w\n]{0,2}")  # such as $1,200 or 6.2%
 
 
 class Table(TypedDict):
@@ -48,19 +57,19 @@ class Cells:
     def __init__(self, reading: Reading) -> None:
         self.lines: dict[Box | None, list[Line]] = {}
         self.captions: defaultdict[Box | None, list[str]] = defaultdict(list)
-        self._regular: set[Box] = set()  # the cells with text that is not bold
-        bold = bold_boxes(reading)
+        self._regular: set[Box] = set()  # the cells with text that is neither bold nor a heading
         for line, pieces in line_pieces(reading):
             cell, table = line.place.cell, line.place.table
             if cell and cell.around.table is table:
                 self.lines.setdefault(cell, []).append(line)
-                if not is_bold(pieces, bold):
+                if not (line.place.kind == "heading" or is_bold(pieces)):
                     self._regular.add(cell)
             elif table:
                 self.captions[table].append(line.text)
         self.texts = {cell: [line.text for line in lines] for cell, lines in self.lines.items()}
 
     def text(self, cell: Box) -> str:
+        """A cell's lines, joined with newlines."""
         return "\n".join(self.texts.get(cell, ()))
 
     def filled(self, row: list[Slot]) -> list[Box]:
@@ -68,10 +77,11 @@ class Cells:
         return [slot.cell for slot in row if slot.cell in self.lines]
 
     def stands_out(self, cell: Box) -> bool:
-        """Whether a cell is a header or is all bold."""
+        """Whether a cell is a `th`, or all of its text is bold or a heading."""
         return cell.verdict.role == "th" or (cell in self.lines and cell not in self._regular)
 
     def is_value(self, cell: Box) -> bool:
+        """Whether a cell is short enough for a value, unlike a passage or a part of the page."""
         lines = self.lines.get(cell, ())
         return (
             len(lines) <= _MOST_LINES_IN_VALUE
@@ -110,7 +120,7 @@ def data_tables(grids: dict[Box | None, Grid], cells: Cells) -> list[DataTable]:
     }
     found = []
     for box, grid in grids.items():
-        if box and box.element.attr("role") not in ("presentation", "none"):
+        if box and (box.element.attr("role") or "").strip().lower() not in ("presentation", "none"):
             table = _divide(box, grid, cells)
             if _holds_data(table, cells, holds_tables=box in wrappers):
                 found.append(table)
@@ -131,6 +141,8 @@ def _divide(box: Box, grid: Grid, cells: Cells) -> DataTable:
         count = 1
     elif count and len(rows) > 1 and _labels_its_own_cells(rows[0], rows[1], cells):
         count = 0
+    elif not count and _has_words_over_numbers(rows, cells):
+        count = 1
     return DataTable(box, grid, title, range(start, start + count), range(start + count, len(grid)))
 
 
@@ -145,9 +157,9 @@ def _bold_header_rows(rows: Grid, cells: Cells) -> int:
 
     def is_bold_row(row: list[Slot]) -> bool:
         filled = cells.filled(row)
-        return len(filled) > 1 and all(
-            cells.stands_out(cell) and len(cells.text(cell)) <= _LONGEST_BOLD_HEADER
-            for cell in filled
+        has_empty_corner = len(row) == 2 and filled == [row[1].cell]
+        return (len(filled) > 1 or has_empty_corner) and all(
+            cells.stands_out(cell) and len(cells.text(cell)) <= _LONGEST_HEADER for cell in filled
         )
 
     if len(rows) < 2 or not is_bold_row(rows[0]) or all(map(is_bold_row, rows)):
@@ -156,7 +168,25 @@ def _bold_header_rows(rows: Grid, cells: Cells) -> int:
     return 2 if has_groups and len(rows) > 2 and is_bold_row(rows[1]) else 1
 
 
+def _has_words_over_numbers(rows: Grid, cells: Cells) -> bool:
+    """Whether a plain first row is a header: it has no digit, but a column below is all numbers.
+
+    Two columns are more often labels and their values.
+    """
+    if len(rows) < 4 or len(rows[0]) < 3:
+        return False
+    names = {slot.column: cells.text(slot.cell) for slot in rows[0]}
+    if not all(map(_COLUMN_NAME.fullmatch, names.values())):
+        return False
+    numbers = Counter(
+        slot.column for row in rows[1:] for slot in row if _NUMBER.fullmatch(cells.text(slot.cell))
+    )
+    # A row of totals, or a dash for a missing value, may be among them.
+    return any(numbers[column] >= max(3, 0.8 * (len(rows) - 1)) for column in names)
+
+
 def _holds_data(table: DataTable, cells: Cells, holds_tables: bool) -> bool:
+    """Header cells settle it. Without them, the cells must be as small and regular as values."""
     header = [cell for number in table.header for cell in cells.filled(table.grid[number])]
     rows = [filled for number in table.body if (filled := cells.filled(table.grid[number]))]
     body = [cell for row in rows for cell in row]

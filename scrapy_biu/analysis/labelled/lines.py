@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from scrapy_biu import limits
-from scrapy_biu.analysis.bold import bold_boxes, is_bold, line_pieces
+from scrapy_biu.analysis.bold import is_bold, line_pieces
 from scrapy_biu.analysis.labelled.labels import COLONS, Found, tidy_label
 from scrapy_biu.analysis.labelled.splitting import labelled_values, starts_with_label
-from scrapy_biu.model import Box, Line, Piece, Reading
+from scrapy_biu.model import Line, Piece, Reading
 
 MAX_COLONS = 50_000
 
@@ -18,7 +18,6 @@ _WORD = re.compile(r"\w")
 
 def from_lines(reading: Reading, taken: set[Line]) -> Iterator[Found]:
     """The pairs in the lines that other pairs have not taken."""
-    bold = bold_boxes(reading)
     budget = limits.Budget(MAX_COLONS, "colons in the lines that may hold pairs")
     title = reading.title.text if reading.title else ""
     for number, (line, pieces) in enumerate(line_pieces(reading)):
@@ -26,15 +25,23 @@ def from_lines(reading: Reading, taken: set[Line]) -> Iterator[Found]:
         if not colons or line in taken or line.place.kind == "code":
             continue
         budget.spend(colons)
-        found = list(labelled_values(line, pieces, bold))
+        found = list(labelled_values(line, pieces))
         if len(found) == 1 and not found[0].value:
             below = reading.lines[number + 1 : number + 3]
             if below and below[0] not in taken and _is_value_below(line, *below):
                 yield Found(found[0].label, below[0].text, below[0].box, [line, below[0]])
-        elif len(found) != 1 or not (_is_headline(line, title) or _is_sentence(line, pieces, bold)):
+        elif found and not _is_running_text(line, pieces, title, len(found)):
             for label, value in found:
                 if _WORD.search(value):
                     yield Found(label, value, line.box, [line])
+
+
+def _is_running_text(line: Line, pieces: list[Piece], title: str, labels: int) -> bool:
+    """Whether the colons of a line are only punctuation."""
+    if labels == 1:
+        return _is_headline(line, title) or _is_sentence(line, pieces)
+    # Chinese templates put a whole byline in a heading.
+    return "：" not in line.text and _is_headline(line, title)
 
 
 def _is_value_below(label: Line, value: Line, after: Line | None = None) -> bool:
@@ -64,13 +71,13 @@ def _is_headline(line: Line, title: str) -> bool:
     )
 
 
-def _is_sentence(line: Line, pieces: list[Piece], bold: set[Box]) -> bool:
+def _is_sentence(line: Line, pieces: list[Piece]) -> bool:
     """Whether a line is prose with a colon, as in "One tip: let the water cool first."."""
     drawn = [piece for piece in pieces if piece.text.strip()]
-    if is_bold(drawn[:1], bold) and not is_bold(drawn, bold):
+    if is_bold(drawn[:1]) and not is_bold(drawn):  # a bold label
         return False
     label, value = (part.strip() for part in _COLON.split(line.text, maxsplit=1))
-    if value.startswith(('"', "“", "「")) and value.rstrip('"”」').endswith(tuple(".!?。！？")):
+    if value.startswith(tuple('"“„«「')) and value.rstrip('"”“»」 ').endswith(tuple(".!?。！？")):
         return True
     if value.endswith(("。", "！", "？")):
         # Fields end in a full stop too, but have a short label or a number.

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from scrapy_biu.analysis.bold import is_bold
 from scrapy_biu.analysis.labelled.labels import (
     CHINESE,
     LONGEST_LABEL,
@@ -13,7 +14,7 @@ from scrapy_biu.analysis.labelled.labels import (
     tidy_label,
 )
 from scrapy_biu.markup.text import line_text
-from scrapy_biu.model import Box, Line, Piece
+from scrapy_biu.model import Line, Piece
 
 _MOST_STARTS = 6  # to try before each colon, which keeps the work linear
 
@@ -25,8 +26,13 @@ _GAP = re.compile(r"\s[|｜/·•]\s|[|｜;；,，。]|\s")
 _WIDE_SPACE = re.compile(r"[\xa0\u2002\u2003\u3000]|[ ]{2}")
 _SPREAD_LABEL = re.compile(r"(?<!\S)(?:[\u4e00-\u9fff] )+[\u4e00-\u9fff] ?$")
 _DATE = re.compile(r"\d{4}[-/.年]\d|\d:\d\d")
+# In a Chinese byline, the date follows the source or the author with no label of its own.
+_CREDIT_LABEL = re.compile(r"\w{0,2}(?:[来來]源|作者|编辑)")
+_DATE_AFTER_NAME = re.compile(
+    r"(?<=[^\W\d]|》) ?(?=\d{4}[-/年]\d\d?[-/月]\d\d?日?(?: ?\d\d?:\d\d|$))"
+)
 
-# Where in a line the text of an element starts, or text after a wide space, and whether it is bold.
+# The offsets in a line where an element starts or a wide space ends, and whether bold text follows.
 Edges = dict[int, bool]
 
 
@@ -37,13 +43,13 @@ class Labelled(NamedTuple):
     value: str
 
 
-def labelled_values(line: Line, pieces: list[Piece], bold: set[Box]) -> Iterator[Labelled]:
+def labelled_values(line: Line, pieces: list[Piece]) -> Iterator[Labelled]:
     """Each `Label: value` of a line. A line that begins with a sentence has none."""
     text = line.text
     colons = [match.start() for match in _COLON.finditer(text) if _ends_label(text, match.start())]
     if not colons:
         return
-    edges = _edges(text, pieces, bold)
+    edges = _edges(text, pieces)
     first = _first_label(text, colons[0], edges)
     if first is None:
         return
@@ -54,13 +60,16 @@ def labelled_values(line: Line, pieces: list[Piece], bold: set[Box]) -> Iterator
             labels.append((start, colon))
     ends = [*(start for start, _ in labels[1:]), len(text)]
     for (start, colon), end in zip(labels, ends, strict=True):
-        label, value = text[start:colon], text[colon + 1 : end].strip(PADDING)
+        label, value = text[start:colon], text[colon + 1 : end]
         if end < len(text):
-            value = value.rstrip(_SEPARATORS + "[【(（")
-        for opening, closing in ("[]", "【】"):  # as in "【字体：大 中 小】"
+            value = value.rstrip(PADDING + _SEPARATORS + "[【(（")
+        for opening, closing in ("[]", "【】", "()", "（）"):  # as in "【字体：大 中 小】"
             if label.startswith(opening) and closing not in label:
                 label, value = label[1:], value.partition(closing)[0]
-        yield Labelled(tidy_label(label), value.rstrip("；;"))
+        label = tidy_label(label)
+        if _CREDIT_LABEL.fullmatch(label):
+            value = _DATE_AFTER_NAME.split(value, maxsplit=1)[0]
+        yield Labelled(label, value.lstrip(PADDING).rstrip(PADDING + "；;|｜"))
 
 
 def starts_with_label(text: str) -> bool:
@@ -75,7 +84,7 @@ def _ends_label(text: str, colon: int) -> bool:
     return not (around.isascii() and around[0].isalpha() and around[-1].islower())
 
 
-def _edges(text: str, pieces: list[Piece], bold: set[Box]) -> Edges:
+def _edges(text: str, pieces: list[Piece]) -> Edges:
     edges: Edges = {}
     end = 0
     for piece in pieces:
@@ -84,7 +93,7 @@ def _edges(text: str, pieces: list[Piece], bold: set[Box]) -> Edges:
                 start = text.find(words, end, end + len(words) + 2)
                 if start < 0:
                     return edges
-                edges[start] = piece.box in bold
+                edges[start] = is_bold([piece])
                 end = start + len(words)
     return edges
 
@@ -99,7 +108,7 @@ def _first_label(text: str, colon: int, edges: Edges) -> int | None:
         if start and text[start - 1].islower() and text[start].isupper():
             return start
     if not _DATE.search(text, 0, colon):
-        return 0 if is_label(text[:colon], is_marked=edges.get(0, False)) else None
+        return 0 if is_label(text[:colon].lstrip("(（"), is_marked=edges.get(0, False)) else None
     return min((start for start in elements + gaps if _DATE.search(text, 0, start)), default=None)
 
 
@@ -116,10 +125,12 @@ def _later_label(text: str, after: int, colon: int, edges: Edges) -> int | None:
     # A label right after a colon leaves the one before it without a value.
     if elements and (elements[-1] > low or " " not in text[low:colon]):
         return elements[-1]
-    if parted := [
-        start for start in gaps if text[start - 1] != " " or text[start - 2] in _SEPARATORS
-    ]:
-        return parted[0]
+    # Punctuation parts two pairs, unless a sentence runs on after it in lower case.
+    parted = [start for start in gaps if text[start - 1] != " " or text[start - 2] in _SEPARATORS]
+    if parted:
+        label = text[parted[0] : colon].split()
+        runs_on = len(label) > 2 and label[0].islower()
+        return None if runs_on else parted[0]
     if CHINESE.match(text, colon - 1):
         return max(gaps, default=None)
     # Where only a space parts them, a capital tells the label from the short value before it.

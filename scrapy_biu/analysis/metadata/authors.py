@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from scrapy_biu.analysis.markings import ancestry, hints
 from scrapy_biu.analysis.metadata.credits import Credit, Credits
-from scrapy_biu.analysis.metadata.markings import ancestry, hints
 from scrapy_biu.analysis.metadata.names import is_job, looks_like_name, split_names
 from scrapy_biu.analysis.metadata.site import Site
 from scrapy_biu.analysis.metadata.structured import StructuredData
-from scrapy_biu.analysis.metadata.wording import is_prose, is_sentence
+from scrapy_biu.analysis.metadata.wording import is_prose, is_sentence, words
 from scrapy_biu.markup.text import line_text
 from scrapy_biu.model import Box
 
@@ -45,14 +45,20 @@ _NEXT_CHINESE_FIELD = re.compile(
 _REPORTERS = re.compile(
     r"[（(【][^（()）】，。]{0,12}?记者[ :：]?"
     r"(?P<names>\w{2,3}(?:[ 、]\w{2,3}){0,5})(?: ?[)）】]| 通讯员| 文)"
-    r"|记者 ?(?P<reporter>\w{2,3}?)(?:\d+月\d+日报道|/文| \w{2,4}报道)"
+    r"|[记記]者 ?(?P<reporter>\w{2,4}?)(?:\d+月\d+日报道|/文|[ /／]\w{2,4}(?:报道|報導)| ?发自)"
+    r"|[（(](?P<signed>\w{2,3}) \w{2,4}报道[)）]"
 )
 _POSTER = re.compile(r"(?!本|该|原|首|最)(\w{2,20})\s(?:发表于|发布于)")
 _EDITOR = re.compile(r"(?:编辑|责编)\s?[:：]\s?(\w+)")
+_SYSTEM_NAME = re.compile(r"[A-Za-z]+|\w\w")  # the first word, or two Chinese characters
+_ACCOUNT_NUMBER = re.compile(r"_\d{4}")
 _AUTHOR_HINT = re.compile(r"author|byline|writer|user-?name|creator|autor|auteur")
-_OTHER_HINT = re.compile(r"bio\b|(?<!-)date|time\b|job|role|desc|label|position|editor|review")
+_OTHER_HINT = re.compile(
+    r"bio\b|(?<!-)date|time\b|job(?:\b|_|title)|role|desc|label|position|editor|review"
+)
 _PROFILE_LINK = re.compile(
-    r"/(?:authors?|autor(?:en)?|auteurs?|writers?|by|profiles?|users?|u|members?)[/.]."
+    r"/(?:authors?|autor(?:en)?|auteurs?|writers?|by|profiles?|users?|u|members?)[/.].|[?&-]uid\b",
+    re.I,
 )
 _FULL_NAME = re.compile(r"(?:[^\W\d_][\w.'’-]* ){1,2}[^\W\d_][\w'’-]+")
 _OTHER_ROLE = re.compile(r"\bby\b|photo|credit|source|categor|filed", re.I)
@@ -70,12 +76,13 @@ def find_authors(data: StructuredData, credits: Credits, site: Site, is_dated: b
     that names nobody else.
     """
     declared = data.cited_authors or _all_names(data.article_authors)
-    if not all(map(site.is_named, declared)):
-        return _distinct(declared)
+    is_declared = not all(map(site.is_named, declared))
     for credit in credits.near:
         byline = _labelled_names(credit.before, credit.text, _NEAR_LABEL)
-        if byline:
+        if byline and (not is_declared or _overrules(credit, byline, declared)):
             return _distinct(byline)
+    if is_declared:
+        return _distinct(declared)
     the_site = declared
     for names in _lesser_sources(data, credits):
         if not all(map(site.is_named, names)):
@@ -84,7 +91,14 @@ def find_authors(data: StructuredData, credits: Credits, site: Site, is_dated: b
     return _distinct(_bare_name(credits.near, site) or the_site) if is_dated else []
 
 
+def _overrules(credit: Credit, byline: list[str], declared: list[str]) -> bool:
+    """Whether a byline names other people than are declared, as when an assistant put a post up."""
+    is_other = set(words(" ".join(byline))).isdisjoint(words(" ".join(declared)))
+    return is_other and credit.is_beside_headline and all(map(_FULL_NAME.fullmatch, byline))
+
+
 def _lesser_sources(data: StructuredData, credits: Credits) -> Iterator[list[str]]:
+    """Where else authors are named, the most trusted first."""
     yield _meta_names(data, credits)
     yield _all_names(data.microdata_authors)
     for credit in credits.near:
@@ -93,13 +107,17 @@ def _lesser_sources(data: StructuredData, credits: Credits) -> Iterator[list[str
 
 
 def _meta_names(data: StructuredData, credits: Credits) -> list[str]:
-    """Chinese publishing systems declare the editor who put a page up as its author."""
+    """Publishing systems fill in their own maker, or the editor who put the page up."""
     names = _all_names(data.meta_authors)[:_MAX_AUTHORS]
+    system = _SYSTEM_NAME.match(data.generator)
+    if system and names and _SYSTEM_NAME.findall(names[0])[:1] == [system[0]]:
+        return []
+    names = [name for name in names if not _ACCOUNT_NUMBER.search(name)]
     if all(map(str.isascii, names)):
         return names
     lines = (text for _, text in credits.far if not is_prose(text))
-    editors = " ".join(editor for text in lines for editor in _EDITOR.findall(text))
-    return [name for name in names if name not in editors]
+    editors = {editor for text in lines for editor in _EDITOR.findall(text)}
+    return [name for name in names if not any(e in name or name in e for e in editors)]
 
 
 def _labelled_names(before: str, text: str, label: re.Pattern[str]) -> list[str]:
@@ -127,7 +145,7 @@ def _labelled_names(before: str, text: str, label: re.Pattern[str]) -> list[str]
 def _marked_names(credit: Credit) -> list[str]:
     """The names in the elements whose class or link says that they are authors."""
     names: list[str] = []
-    read: set[Box | None] = set()  # elements that hold one which has been read
+    read: set[Box] = set()  # inner elements come first, so their ancestors need no reading
     for box, texts in credit.parts.items():
         if box not in read and _is_marked(box):
             names += split_names("\t".join(texts))
@@ -150,9 +168,10 @@ def _far_names(lines: list[tuple[str, str]]) -> list[str]:
     """A clear credit anywhere in the text. Many that differ are those of teasers or replies."""
     found: dict[tuple[str, ...], None] = {}
     for before, text in lines:
-        reporters = _REPORTERS.search(f"{text[:80]}\n{text[-40:]}") if "记者" in text else None
+        ends = f"{text[:80]}\n{text[-40:]}"
+        reporters = _REPORTERS.search(ends) if "者" in ends or "报道" in ends else None
         if reporters:
-            names = split_names(reporters["names"] or reporters["reporter"])
+            names = split_names(reporters["names"] or reporters["reporter"] or reporters["signed"])
         else:
             names = [] if is_prose(text) else _labelled_names(before, text, _FAR_LABEL)
         if names:

@@ -8,7 +8,7 @@ import re
 from functools import cached_property
 from itertools import islice, takewhile
 
-from scrapy_biu.analysis.metadata.markings import ancestry, fields, hints, pieces_by_line
+from scrapy_biu.analysis.markings import ancestry, fields, hints, pieces_by_line
 from scrapy_biu.analysis.metadata.wording import MAX_SHORT_LINE, is_prose, width
 from scrapy_biu.markup.text import line_text
 from scrapy_biu.model import Box, Line, Piece, Reading
@@ -63,7 +63,10 @@ class Credit:
 
     @cached_property
     def parts(self) -> dict[Box, list[str]]:
-        """The texts in each element of the line, inner ones first, short of the headline's."""
+        """The texts in each element around the line, inner ones first.
+
+        Elements that also hold the headline are left out, since their names describe the page.
+        """
         texts: dict[Box, list[str]] = {}
         for piece in self.pieces:
             text = line_text(piece.text)
@@ -110,6 +113,22 @@ class Credits:
         numbers = [*self._own_below(_FAR_BELOW), *self._own_above(_FAR_ABOVE)]
         return [(self._text_before(n), self._reading.lines[n].text) for n in numbers]
 
+    @cached_property
+    def timed(self) -> list[Credit]:
+        """The short lines with a `time` element, from the headline to the end of its article."""
+        lines = self._reading.lines
+        numbers = [n for n in self._own_below(_FAR_BELOW) if not is_prose(lines[n].text)]
+        if self._article:
+            numbers = [n for n in numbers if self._article in ancestry(lines[n].box)]
+        pieces = pieces_by_line(self._reading, [lines[number] for number in numbers])
+        return [
+            Credit(
+                lines[n], pieces[lines[n]], self._text_before(n), n - self._end + 1, self._around
+            )
+            for n in numbers
+            if any(piece.box.tag == "time" for piece in pieces[lines[n]])
+        ]
+
     def _opening(self) -> list[int]:
         """The numbers of the short lines from the headline to where the text is under way."""
         numbers, paragraphs = [], 0
@@ -124,6 +143,7 @@ class Credits:
         return numbers
 
     def _leaves_opening(self, line: Line, paragraphs: int) -> bool:
+        """Whether no byline can follow, after this many paragraphs."""
         if paragraphs == _PARAGRAPHS_BELOW or _NEIGHBOUR.match(line.text):
             return True
         if paragraphs > 1 and (line.place.heading or line.place.asides):
@@ -182,13 +202,21 @@ class Credits:
         return False
 
     def _is_own(self, line: Line) -> bool:
+        """Whether a line is outside comments, teasers and side bars, and is no quote or code."""
         unknown = list(ancestry(line.box, self._is_foreign))
         known = unknown[-1].parent if unknown else line.box
         is_foreign = known is not None and self._is_foreign[known]
         for box in reversed(unknown):
-            is_foreign = is_foreign or _is_named_foreign(box)
+            is_foreign = is_foreign or self._is_named_foreign(box)
             self._is_foreign[box] = is_foreign
         return not is_foreign and line.place.kind not in ("code", "quote")
+
+    def _is_named_foreign(self, box: Box) -> bool:
+        """A small `aside` in the headline's article may hold its byline."""
+        said = hints(box)
+        if box.tag == "aside" and not _BYLINE_HINT.search(said):
+            return not (self._article in islice(ancestry(box), 4) and _is_small(box))
+        return box.tag == "nav" or (box.tag != "body" and bool(_FOREIGN.search(said)))
 
     def _teaser_card(self, line: Line) -> Box | None:
         """The box that presents another page, if this line has that page's linked title."""
@@ -200,7 +228,7 @@ class Credits:
             return None
         boxes = list(islice(ancestry(line.box, self._around), 4))
         for box in boxes:
-            if box.tag in ("li", "tr") or (box.tag == "article" and line.place.heading):
+            if box.verdict.role in ("li", "tr") or (box.tag == "article" and line.place.heading):
                 return box
         return boxes[1] if line.place.heading and len(boxes) > 1 else None
 
@@ -219,10 +247,3 @@ def _is_menu(line: Line) -> bool:
 def _is_small(box: Box) -> bool:
     texts = list(islice(box.element.strings, 4 * _MAX_CARD_TEXTS))
     return sum(not text.isspace() for text in texts) <= _MAX_CARD_TEXTS
-
-
-def _is_named_foreign(box: Box) -> bool:
-    said = hints(box)
-    if box.tag == "nav" or (box.tag == "aside" and not _BYLINE_HINT.search(said)):
-        return True
-    return box.tag != "body" and bool(_FOREIGN.search(said))

@@ -28,7 +28,8 @@ _MONTH_NAME = r"(?P<name>(?:[^\W\d_]|[\u0900-\u0dff]){3,15}+)\.?"  # with Indic 
 _SPELLINGS = [
     re.compile(rf"(?<!\d){pattern}(?!\d(?!\d?:))", re.I)
     for pattern in (
-        rf"{_YEAR} ?[-/.年년] ?(?P<month>\d\d?) ?[-/.月월] ?(?P<day>\d\d?)(?: ?[日号일])?",
+        rf"{_YEAR} ?[-/.－／．年년] ?(?P<month>\d\d?) ?[-/.－／．月월] ?(?P<day>\d\d?)"
+        r"(?: ?[日号일])?",
         rf"{_DAY}\.?[ /-]?(?:de |of )?{_MONTH_NAME},?[ /-]?(?:del? )?{_YEAR}",
         rf"\b{_MONTH_NAME} ?{_DAY}(?: ?, ?| ){_YEAR}",
         rf"{_YEAR}\.?[ -]{_MONTH_NAME}[ -]{_DAY}",
@@ -46,7 +47,7 @@ _IN_CHINESE = re.compile(
 )
 _TIME = re.compile(
     r"[ ,T]{0,3}(?:at |um |à |- )?(?P<half>上午|下午)? ?"
-    r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d))?(?: ?(?P<m>[ap])\.?m\b)?",
+    r"(?P<hour>\d\d?)[:：时時](?P<minute>\d\d)(?:[:：分](?P<second>\d\d))?(?: ?(?P<m>[ap])\.?m\b)?",
     re.I,
 )
 _TIMESTAMP = re.compile(r"(1\d{9})(?:\d{3})?")

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Literal, NamedTuple
 
+from scrapy_biu.analysis.markings import hints
 from scrapy_biu.analysis.metadata.credits import Credit, Credits
 from scrapy_biu.analysis.metadata.dates import find_dates, read_date
-from scrapy_biu.analysis.metadata.markings import hints
 from scrapy_biu.analysis.metadata.structured import StructuredData
 from scrapy_biu.analysis.metadata.wording import is_prose, is_sentence, width
+from scrapy_biu.model import Line
 
 Meaning = Literal["published", "modified", "unlabelled", "other"]
 
@@ -53,6 +54,9 @@ def find_dating(
 ) -> tuple[str | None, str | None]:
     """The dates of publication and of the last change. Neither stands in for the other."""
     shown = {credit: _near_dates(credit, data.language) for credit in credits.near}
+    entries = [credit for credit, dates in shown.items() if dates and _is_entry(credit.line)]
+    if len(entries) > 2:  # the page lists other pages, each with its date
+        shown = {credit: dates for credit, dates in shown.items() if credit not in entries}
     near = [each for dates in shown.values() for each in dates]
     beside = [each for credit in shown if credit.is_beside_headline for each in shown[credit]]
     modified = _declared(data.modified, data.language) or _first(near, "modified")
@@ -65,7 +69,15 @@ def find_dating(
         far = list(_far_dates(credits.far, data.language))
         published = _only(far, "published") or _only(far, "unlabelled") or _url_date(url)
         modified = modified or _only(far, "modified")
+    if not published:
+        timed = [each for credit in credits.timed for each in _near_dates(credit, data.language)]
+        published = _only(timed, "unlabelled")
     return published, modified
+
+
+def _is_entry(line: Line) -> bool:
+    """Whether a line is an item of a list of links."""
+    return bool(line.links and line.place.item)
 
 
 def _declared(values: list[str], language: str | None) -> str | None:
@@ -75,11 +87,11 @@ def _declared(values: list[str], language: str | None) -> str | None:
 def _corrected(declared: str | None, shown: str | None) -> str | None:
     """A site that moves or edits a page may declare that day, and still show the first.
 
-    A difference of one day is that of time zones.
+    A difference of one day is that of time zones. A shown date also wins if it only adds the time.
     """
     if declared and shown:
         gap = date.fromisoformat(declared[:10]) - date.fromisoformat(shown[:10])
-        if gap.days > 1:
+        if gap.days > 1 or shown.startswith(f"{declared}T"):
             return shown
     return declared
 
@@ -104,9 +116,10 @@ def _near_dates(credit: Credit, language: str | None) -> list[_Shown]:
     dates = list(_dates_in(credit.before, text, language))
     for box, texts in credit.parts.items():
         exact = read_date(box.element.attr("datetime") or "", language)
-        if exact and find_dates(" ".join(texts), language):
+        is_shown = exact and any(each.iso[:10] == exact[:10] for each in dates)
+        if exact and (is_shown or find_dates(" ".join(texts), language)):
             dates = [
-                each._replace(iso=exact) if exact.startswith(each.iso) else each for each in dates
+                each._replace(iso=exact) if _is_same(exact, each.iso) else each for each in dates
             ]
         elif exact:
             label = text.partition(texts[0])[0] + texts[0]
@@ -118,12 +131,18 @@ def _near_dates(credit: Credit, language: str | None) -> list[_Shown]:
     return dates
 
 
+def _is_same(exact: str, shown: str) -> bool:
+    """Whether a `datetime` is the date that is shown, which may have had day and month swapped."""
+    year, month, day = shown[:10].split("-")
+    return exact.startswith((shown, f"{year}-{day}-{month}"))
+
+
 def _far_dates(lines: list[tuple[str, str]], language: str | None) -> Iterator[_Shown]:
     for before, text in lines:
         if not is_prose(text):
-            for each in _dates_in(before, text, language):
-                if each.meaning != "unlabelled" or _SIGNED.fullmatch(text):
-                    yield each
+            dates = list(_dates_in(before, text, language))
+            is_dateline = _SIGNED.fullmatch(text) or any(d.meaning == "modified" for d in dates)
+            yield from (each for each in dates if each.meaning != "unlabelled" or is_dateline)
 
 
 def _dates_in(before: str, text: str, language: str | None) -> Iterator[_Shown]:

@@ -1,13 +1,22 @@
-"""Finding the headline: the line that the page shows and its declared titles agree on."""
+"""Finding the headline: the line that the page shows and its declared titles agree on.
+
+`formats/headings.py` finds a headline for Markdown and chunks. It has only the units, as a feed
+gets them, and so neither the structured data nor the classes that this module goes by.
+"""
 
 import re
 from collections.abc import Iterator
-from itertools import combinations, groupby
+from itertools import chain, combinations, groupby, pairwise
 from typing import NamedTuple
 
-from scrapy_biu.analysis.metadata.markings import ancestry, fields, hints, pieces_by_line
+from scrapy_biu.analysis.markings import ancestry, fields, hints, pieces_by_line
 from scrapy_biu.analysis.metadata.site import Site
-from scrapy_biu.analysis.metadata.titles import main_part, title_parts, without_site
+from scrapy_biu.analysis.metadata.titles import (
+    declared_headline,
+    main_part,
+    title_parts,
+    without_site,
+)
 from scrapy_biu.analysis.metadata.wording import agreement, is_prose, squeezed, words
 from scrapy_biu.markup.text import line_text
 from scrapy_biu.model import Line, Reading
@@ -22,7 +31,7 @@ _ABOVE_BYLINE = 0.55
 _NAMED_TITLE = 0.25
 _IN_ASIDE = -0.4
 _LINKED = -0.1
-_ENOUGH = 0.55
+_ENOUGH = 0.55  # the least that a headline scores
 
 _UNRELATED = 0.3  # an `h1` that agrees less than this may be a slogan
 _QUOTED = 0.8  # any other line must agree this much, or stand above a byline
@@ -50,9 +59,17 @@ class _Candidate(NamedTuple):
         heading = self.lines[0].place.heading
         return heading.verdict.role if heading else None
 
+    @property
+    def stands_by_itself(self) -> bool:
+        """Whether it may be the headline even if no title says so."""
+        return self.rank == "h1" or self.is_above_byline
+
 
 def find_headline(reading: Reading, declared: list[str], site: Site) -> Headline | None:
-    """The best of the lines, else the first of the `declared` titles."""
+    """The best of the lines, else the first of the `declared` titles.
+
+    Only a reading with its nodes lets a label or a button be cut out of the text.
+    """
     titles = [title for title in (without_site(title, site) for title in declared) if title]
     candidates = list(_candidates(reading.lines[:_MAX_LINES], titles))
     mastheads = _mastheads(candidates, [title for title in titles if title in declared])
@@ -61,22 +78,19 @@ def find_headline(reading: Reading, declared: list[str], site: Site) -> Headline
     for candidate in candidates:
         own = set(words(candidate.text))
         agrees = max((agreement(own, each) for each in wordings), default=0)
-        if (
-            titles
-            and agrees < _QUOTED
-            and not (candidate.rank == "h1" or candidate.is_above_byline)
-        ):
+        if not own or (titles and agrees < _QUOTED and not candidate.stands_by_itself):
             continue
         score = agrees + _standing(candidate, has_title=bool(titles))
-        if own and score > best_score and not (candidate in mastheads or _is_logo(candidate, site)):
+        is_masthead = squeezed(candidate.text) in mastheads
+        if score > best_score and not (is_masthead or _is_logo(candidate, site)):
             best, best_score, best_agreement = candidate, score, agrees
 
-    title = main_part(titles[0]) if titles else next(iter(declared), "")
+    title = declared_headline(titles) if titles else next(iter(declared), "")
     if best is None:
         return Headline(title, []) if title else None
-    if titles and not mastheads and best_agreement < _UNRELATED and _may_be_slogan(best, title):
+    if titles and not mastheads and best_agreement < _UNRELATED and _may_be_slogan(best, titles):
         return Headline(title, best.lines)
-    text = _without_kicker(reading, best, titles)
+    text = _own_text(reading, best, titles)
     return Headline(without_site(text, site) or text, best.lines)
 
 
@@ -88,16 +102,16 @@ def _wordings(titles: list[str], ends_in_site: bool) -> list[set[str]]:
     return [set(words(text)) for text in texts]
 
 
-def _mastheads(candidates: list[_Candidate], titles: list[str]) -> list[_Candidate]:
-    """The lines that show an undeclared name of the site, which comes before the headline.
+def _mastheads(candidates: list[_Candidate], titles: list[str]) -> set[str]:
+    """The site's names that nothing declares, but that the page shows above its headline.
 
-    Such a line is the end of a title whose start is a heading further down, or it is no heading
-    and stands above an `h1` that has nothing to do with it.
+    Such a name ends a title whose start is a heading further down. Or it is the whole title, and
+    a plain line that stands above an unrelated `h1`. The names are `squeezed`.
     """
     first_seen: dict[str, int] = {}
     for number, candidate in enumerate(candidates):
         first_seen.setdefault(squeezed(candidate.text), number)
-    mastheads = []
+    mastheads = set()
     for title in titles:
         parts = title_parts(title)
         position = first_seen.get(squeezed(parts[-1]))
@@ -107,19 +121,20 @@ def _mastheads(candidates: list[_Candidate], titles: list[str]) -> list[_Candida
         if len(parts) > 1:
             start = squeezed(parts[0])
             if any(each.rank and squeezed(each.text) == start for each in below):
-                mastheads.append(shown)
+                mastheads.add(squeezed(shown.text))
         elif shown.rank is None and not shown.is_above_byline:
             h1 = next((each for each in below if each.rank == "h1"), None)
             if h1 and set(words(h1.text)).isdisjoint(words(title)):
-                mastheads.append(shown)
+                mastheads.add(squeezed(shown.text))
     return mastheads
 
 
-def _may_be_slogan(heading: _Candidate, title: str) -> bool:
+def _may_be_slogan(heading: _Candidate, titles: list[str]) -> bool:
     """Whether a title of several words says more than a heading that heads no article."""
     is_in_article = any(box.tag == "article" for box in ancestry(heading.lines[0].box))
-    is_in_title = set(words(heading.text)) <= set(words(title))
-    return len(title.split()) > 3 and not (is_in_article or is_in_title or heading.is_above_byline)
+    is_in_title = set(words(heading.text)) <= set(words(titles[0]))
+    is_telling = len(main_part(titles[0]).split()) > 3
+    return is_telling and not (is_in_article or is_in_title or heading.is_above_byline)
 
 
 def _candidates(lines: list[Line], titles: list[str]) -> Iterator[_Candidate]:
@@ -187,14 +202,23 @@ def _is_logo(candidate: _Candidate, site: Site) -> bool:
     return bool(_LOGO_HINT.search(hints(line.box)))
 
 
-def _without_kicker(reading: Reading, headline: _Candidate, titles: list[str]) -> str:
-    """Leave out the elements of a heading that a declared title does without, such as a label."""
-    whole = squeezed(headline.text)
+def _own_text(reading: Reading, headline: _Candidate, titles: list[str]) -> str:
+    """A headline's text without the other things in its element, such as a label or a button."""
     declared = {squeezed(text): text for title in titles for text in (title, main_part(title))}
-    if whole in declared or not any(key in whole for key in declared):
-        return headline.text
-    pieces = pieces_by_line(reading, headline.lines)
-    parts = [part for line in headline.lines for part in fields(pieces[line])][:_MAX_FIELDS]
-    runs = (squeezed("".join(parts[i:j])) for i, j in combinations(range(len(parts) + 1), 2))
-    longest = max((run for run in runs if run in declared), key=len, default="")
-    return declared[longest] if 2 * len(longest) > len(whole) else headline.text
+    text = headline.text
+    pieces = list(chain(*pieces_by_line(reading, headline.lines).values()))
+    buttons = fields([piece for piece in pieces if piece.box.tag == "button"])
+    parts = [part for part in fields(pieces) if part not in buttons][:_MAX_FIELDS]
+    if squeezed(text) not in declared:
+        # A title that quotes some of its elements tells which of them are the headline.
+        runs = (squeezed("".join(parts[i:j])) for i, j in combinations(range(len(parts) + 1), 2))
+        longest = max((run for run in runs if run in declared), key=len, default="")
+        if 2 * len(longest) > len(squeezed(text)):
+            return declared[longest]
+    for button in buttons[-1:]:
+        text = text.removesuffix(button).rstrip() or text
+    # Phrases in two elements that touch are set on two lines by a style sheet.
+    for one, other in pairwise(parts):
+        if " " in one and " " in other and one[-1].islower() and other[0].isupper():
+            text = text.replace(one + other, f"{one} {other}")
+    return text

@@ -6,9 +6,8 @@ from scrapy_biu.analysis.metadata.authors import find_authors
 from scrapy_biu.analysis.metadata.credits import Credits
 from scrapy_biu.analysis.metadata.dating import find_dating
 from scrapy_biu.analysis.metadata.headline import find_headline
-from scrapy_biu.analysis.metadata.site import Site
 from scrapy_biu.analysis.metadata.structured import StructuredData
-from scrapy_biu.analysis.metadata.titles import evident_site_names, site_part
+from scrapy_biu.analysis.metadata.titles import find_site, site_part
 from scrapy_biu.markup.urls import resolve
 from scrapy_biu.model import Reading
 
@@ -31,8 +30,7 @@ def page_metadata(reading: Reading, url: str | None, base_url: str) -> Metadata:
     """The metadata of a page, from a reading that has its `nodes`."""
     data = StructuredData(reading)
     canonical_url = _first_web_url(data.canonical_urls, base_url)
-    own_names = data.site_names + evident_site_names(data.titles)
-    site = Site(own_names, url or canonical_url, reading.lines)
+    site = find_site(data, url or canonical_url, reading.lines)
     headline = find_headline(reading, data.titles, site)
     credits = Credits(reading, headline.lines if headline else [])
     published, modified = find_dating(data, credits, url or canonical_url)

@@ -17,9 +17,10 @@ _OTHER_ROLE = re.compile(
     r"|\W?(?:责任|责编|编辑|选稿|审核|[来來]源)\w{0,2}\s?[:：]",
     re.I,
 )
-# What follows these is a job, a date or the next field. A dot inside a Chinese name is none.
+# Where the names end, and a job, a date or the next field begins. A middle dot between Chinese
+# characters is part of a name.
 _END = re.compile(
-    r"\s[-–—/]\s|[|｜•·⋅»(（<](?<![^\x00-\u2e7f]·)|\s(?:on|in|at|for|from)(?!\S)|"
+    r"\s[-–—/]\s|[|｜•·⋅»(（<](?<![^\x00-\u2e7f]·)|\s(?:on|in|at|for|from)(?!\S)|\s[A-Z][a-z]+:|"
     r"(?i:\b(?:last |first )?(?:published|updated|posted|reviewed|edited|modified)\b|"
     r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d|"
     r"\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b|"
@@ -43,9 +44,10 @@ _FAMILY_NAME_FIRST = re.compile(r"[A-Z][a-z]+, [A-Z][a-z]+(?: [A-Z]\.)?")
 _SUFFIX = re.compile(r"(?:jr|sr|inc|ltd|llc|ii|iii)\.?", re.I)
 _NO_NAME = re.compile(
     r"https?:|www\.|\A[/#]|\S@\S+\.|[{}<>：]|\A[\W\d_]*\Z|\w\.\w+\.\w+\.\w\w|"  # URLs and code
-    r"\A(?:by|written|writer|(?:topic )?authors?|作者|时间|"  # labels
+    r"\A(?:by|via|written|writer|(?:topic )?authors?|作者|时间|"  # labels
     r"unknown|anonymous|null|none|undefined|佚名|未知|不详|匿名|原创|"
-    r"(?:about|view|see|visit|read) .*|recent posts|comments?|follow|share|edit|关注|"  # buttons
+    r"(?:about|view|see|visit|read) .*|recent posts|comments?|follow|share|edit|"  # buttons
+    r"关注|分享|收藏|打印|关闭|手机版|"
     r"sign|log ?in|facebook|twitter|linkedin|e-?mail)\Z",
     re.I,
 )

@@ -25,6 +25,8 @@ _PUBLISHED = """article:published_time og:article:published_time og:published_ti
     publish_date publish-date publication_date published_time datepublished article:published
     article.published parsely-pub-date sailthru.date dcterms.created dc.date.created dc.date
     dcterms.date date"""
+# Publishing systems also make up names of their own, such as "cms-published-date".
+_OTHER_PUBLISHED = re.compile(r"publi(?:sh|shed|cation)[-_.:]?(?:date|time|at)$|^\w+\.date$")
 _MODIFIED = """article:modified_time og:article:modified_time og:updated_time dcterms.modified
     dc.date.modified datemodified last-modified lastmodified"""
 
@@ -34,6 +36,7 @@ _MAX_OWN_ITEMS = 2  # two plugins may each describe the page, but more items are
 _LANGUAGE_TAG = re.compile(r"([a-z]{2,3})((?:[-_][a-z0-9]{2,8}){0,3})(?![\w-])", re.I)
 _WEBSITE = re.compile(r"^WebSite$", re.I)
 _ARTICLE = re.compile(r"(?:Article|Posting|^BlogPost|^Report|^Recipe|^HowTo)$", re.I)
+_WRITTEN_ARTICLE = re.compile(r"NewsArticle$|^BlogPosting$|^Recipe$", re.I)
 _OTHER_WORK = re.compile(r"^(?:Blog|CreativeWork|\w*Episode|Dataset|Thesis|ClaimReview)$", re.I)
 _REVIEW = re.compile(r"^(?:Critic)?Review$", re.I)
 _PAGE = re.compile(r"Page$|^Question$", re.I)
@@ -43,7 +46,14 @@ _THREAD = ("DiscussionForumPosting", "Question")
 
 
 class StructuredData:
-    """What a page declares, by field."""
+    """What a page declares, by field.
+
+    Attributes:
+        published, page_published: The dates of the work, and the less certain ones of the web page.
+        product_names: Empty, unless the page declares just one product.
+        is_article: Whether it declares a news story, a blog post or a recipe. Many sites call
+            every page an "Article", so that type does not count.
+    """
 
     def __init__(self, reading: Reading) -> None:
         self._declared = declared = read_declarations(reading)
@@ -56,6 +66,8 @@ class StructuredData:
         articles = graph.of_type(_ARTICLE) + graph.of_type(_OTHER_WORK) + reviews
         articles = _about_this_page(graph, articles, titles)
         works = articles + products + pages
+        self.product_names = _cleaned(graph.texts(products, "name")) if len(products) == 1 else []
+        self.is_article = any(each in articles for each in graph.of_type(_WRITTEN_ARTICLE)[:3])
 
         titles = graph.texts(articles, "headline")[:1] + titles
         self.titles = _cleaned(title for title in titles if len(title) <= _MAX_TITLE_LENGTH)
@@ -76,6 +88,7 @@ class StructuredData:
         self.article_authors = _cleaned(graph.texts(articles + pages, "author"))
         self.cited_authors = _cleaned(map(_given_name_first, self._all_metas("citation_author")))
         self.meta_authors = _cleaned(self._all_metas(_AUTHOR) or self._card_authors())
+        self.generator = " ".join(self._first_metas("generator"))
         self.microdata_authors = _cleaned(self._microdata("author", "creator"))
         self.published = (
             graph.texts(articles, "datePublished")
@@ -83,7 +96,11 @@ class StructuredData:
             + self._microdata("datePublished", "dateCreated")
             + graph.texts(articles, "dateCreated")
         )
-        self.page_published = graph.texts(pages, "datePublished")
+        self.page_published = graph.texts(pages, "datePublished") + [
+            values[0]
+            for name, values in declared.metas.items()
+            if _OTHER_PUBLISHED.search(name[-50:])
+        ]
         self.modified = (
             graph.texts(articles, "dateModified")
             + self._first_metas(_MODIFIED)

@@ -11,6 +11,7 @@ _TAG = re.compile(r"</?(?:a|b|br|em|i|p|span|strong)\b[^<>]*+>", re.I)
 _LONG_NUMBER = re.compile(r"&#(?=\d{9})")  # `unescape` raises on thousands of digits
 _WORD = re.compile(rf"(?=\w)[{UNSPACED}]|[^\W_{UNSPACED}]+")
 _WIDE = re.compile(f"[{UNSPACED}]")
+_CREDIT = re.compile(r"(?:Posted|This entry was posted) (?:by|on|in) ")  # as blogs end a post
 _SENTENCE_END = re.compile(r"(?<![ap]\.m)[.!?。！？…][\"”’」]?$")
 
 
@@ -46,4 +47,6 @@ def is_sentence(text: str) -> bool:
 
 def is_prose(text: str) -> bool:
     """Whether a line is too long for a byline, or is a sentence of some length."""
-    return len(text) > MAX_SHORT_LINE or (is_sentence(text) and width(text) > 70)
+    if len(text) > MAX_SHORT_LINE:
+        return True
+    return is_sentence(text) and width(text) > 70 and not _CREDIT.match(text)

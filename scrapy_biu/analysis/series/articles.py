@@ -3,7 +3,7 @@
 from statistics import median
 
 from scrapy_biu.analysis.series.blocks import Run, ancestors
-from scrapy_biu.analysis.series.evidence import Evidence, FieldType, is_in_thread, names
+from scrapy_biu.analysis.series.evidence import Evidence, FieldType, is_in_thread
 
 # How much prose may come between the headline and the last record.
 _BEFORE_A_GRID = 2500
@@ -11,16 +11,25 @@ _BEFORE_REPLIES = 5000
 _BEFORE_A_LIST = 700
 _BEFORE_SECTIONS_OR_COMMENTS = 250
 
+_MANY = 10
 _FEWEST_IN_A_GRID = 6
 _SMALLEST_GRID = 400
 _LONGEST_SUMMARY = 300
 
 
 def is_article(runs: list[Run], marked_by: FieldType, evidence: Evidence) -> bool:
-    """Whether the records are only the sections, comments or teasers of a page of prose."""
-    size = sum(evidence.size(run.start, run.end) for run in runs)
-    prose = [evidence.prose(run.start, run.end) for run in runs]
-    start, end = runs[0].start, max(run.end for run in runs)
+    """Whether the records are only the sections, comments or teasers of a page of prose.
+
+    It weighs their size against the prose outside them. Each type of series may have another amount
+    of that `before` its last record, and `after` it.
+    """
+    are_posts = marked_by == "byline" and evidence.are_posts(runs)
+    if _is_declared_otherwise(runs, are_posts, evidence):
+        return True
+    outer = _outermost(runs)
+    size = sum(evidence.size(run.start, run.end) for run in outer)
+    prose = [evidence.prose(run.start, run.end) for run in outer]
+    start, end = outer[0].start, outer[-1].end
     before = evidence.prose(min(evidence.headline, start), end) - sum(prose)
     after = evidence.prose(end)
 
@@ -29,9 +38,9 @@ def is_article(runs: list[Run], marked_by: FieldType, evidence: Evidence) -> boo
     if marked_by == "price" and len(runs) >= _FEWEST_IN_A_GRID and size >= _SMALLEST_GRID:
         # A shop puts any amount of text below its grid.
         return before > min(_BEFORE_A_GRID, 2 * size)
+    # A series that begins above the headline is most often a row of teasers.
     if start < evidence.headline and (end <= evidence.headline or marked_by == "title"):
         return before + after > size / 8
-    are_posts = marked_by == "byline" and evidence.are_posts(runs)
     if are_posts and is_in_thread(evidence.owners[evidence.headline]):
         return before > min(_BEFORE_REPLIES, 4 * size)
     if after > (3 if marked_by == "byline" else 1.5) * size:
@@ -40,9 +49,28 @@ def is_article(runs: list[Run], marked_by: FieldType, evidence: Evidence) -> boo
         return before > min(_BEFORE_SECTIONS_OR_COMMENTS, size)
     if all(run.end - run.start == 1 for run in runs) and marked_by == "title":
         return before > _BEFORE_SECTIONS_OR_COMMENTS
+    if marked_by == "byline" and len(runs) >= _MANY and before < min(_BEFORE_REPLIES, size / 5):
+        return False  # a thread's first post or a listing's introduction is a small part of it
     return before > min(_BEFORE_A_LIST, size / 2)
 
 
+def _is_declared_otherwise(runs: list[Run], are_posts: bool, evidence: Evidence) -> bool:
+    """Whether structured data says that the page is about one article or one product."""
+    if evidence.is_article and are_posts and _are_comments(runs):
+        return True
+    return evidence.is_product and not are_posts
+
+
+def _outermost(runs: list[Run]) -> list[Run]:
+    """Without the replies that are nested in another record, whose text would count twice."""
+    outer = runs[:1]
+    for run in runs[1:]:
+        if run.start >= outer[-1].end:
+            outer.append(run)
+    return outer
+
+
 def _are_comments(runs: list[Run]) -> bool:
+    """Whether the class or id of the records, or of a block around them, calls them comments."""
     block = runs[-1].block
-    return any("comment" in names(above.box).lower() for above in [block, *ancestors([block])])
+    return any("comment" in above.hints.lower() for above in [block, *ancestors([block])])

@@ -12,8 +12,10 @@ from scrapy_biu.model import Box, Line
 _SHAPE_BITS = 1024
 # A block is compared with this many groups at most, which keeps the work linear.
 _MOST_GROUPS = 16
+# The `likeness` from which two blocks belong together.
 _ALIKE = 0.5
 _ALIKE_IF_SAME_NAME = 0.25
+_MOST_READ = 300  # characters of an attribute
 _DIGITS = re.compile(r"\d+")
 # Repair wraps these around whatever follows an unclosed one, so they are no part of a template.
 _STRAY_WRAPPERS = tags.FORMATTING - {"a"}
@@ -24,6 +26,7 @@ class Block:
     """An element that holds the lines from `start` up to `end`."""
 
     box: Box
+    hints: str  # its id and classes, which may say what it is for
     name: str  # its first class without digits, so that "bg1" and "bg2" are one name
     start: int
     end: int
@@ -81,8 +84,11 @@ def page_blocks(lines: list[Line]) -> tuple[list[Block], list[Block]]:
 
 
 def _add_child(parent: Block | None, box: Box, start: int) -> Block:
-    classes = (box.element.attr("class") or "").split(maxsplit=1)
-    block = Block(box, _DIGITS.sub("", classes[0]) if classes else "", start, start, parent)
+    attr = box.element.attr
+    classes = (attr("class") or "")[:_MOST_READ]
+    hints = f"{(attr('id') or '')[:_MOST_READ]} {classes}"
+    name = _DIGITS.sub("", next(iter(classes.split()), ""))
+    block = Block(box, hints, name, start, start, parent)
     if parent:
         block.index = len(parent.children)
         parent.children.append(block)

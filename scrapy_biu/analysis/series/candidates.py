@@ -8,7 +8,7 @@ from scrapy_biu.analysis.series.blocks import Block, Run, likeness
 from scrapy_biu.analysis.series.evidence import Evidence, Field, FieldType
 from scrapy_biu.markup import tags
 
-_MOST = 0.7
+_MOST = 0.7  # the share of blocks that must agree on a field or a gap
 _MOST_SIBLINGS_IN_A_RECORD = 8
 _STRENGTH: dict[FieldType, float] = {"byline": 1.0, "price": 1.0, "title": 0.7}
 
@@ -73,7 +73,10 @@ def _alone(blocks: list[Block]) -> list[Run]:
 
 
 def _with_siblings(blocks: list[Block]) -> list[Run]:
-    """Records without a wrapper, such as a `dt` and its `dd`, if the gaps are regular."""
+    """Records that have no wrapper, such as a `dt` and its `dd`.
+
+    Each block takes the siblings between it and the next, if most have the same number of them.
+    """
     gaps = [
         (one, other.index - one.index - 1)
         for one, other in pairwise(blocks)
@@ -105,7 +108,10 @@ def _with_siblings(blocks: list[Block]) -> list[Run]:
 
 
 def _leading(first: Block, gap: list[Block]) -> int:
-    """How many blocks of a gap belong to the next record: those that the first has before it."""
+    """How many of the siblings between two blocks start the next record, as an avatar does.
+
+    They are those that also come right before the first block.
+    """
     if first.box.verdict.role in tags.HEADINGS or first.box.tag == "dt":
         return 0
     before = first.siblings[max(first.index - len(gap), 0) : first.index]

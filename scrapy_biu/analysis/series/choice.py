@@ -11,9 +11,10 @@ _LONGEST_CARD = 1000
 _SHORTEST_BARE_TITLE = 30
 _SHORTEST_DESCRIPTION = 15
 _MOST_TITLES_IN_A_CARD = 3
-_INTRODUCTION = 800
+_INTRODUCTION = 800  # this much prose before a series halves its score
 _LONG_POST = 1500
-_FEWEST_RECORDS = 0.6  # as a share of the blocks in a series
+_SAME_TEMPLATE = 0.5
+_FEWEST_RECORDS = 0.6  # the share of a series' blocks that must look like records
 
 
 def best_series(evidence: Evidence) -> Series | None:
@@ -21,12 +22,12 @@ def best_series(evidence: Evidence) -> Series | None:
     best, best_score = None, 0.0
     for group in groups(evidence.blocks[0]):
         series = candidate(group, evidence)
-        if series and (found := score(series, evidence)) > best_score:
+        if series and (found := _score(series, evidence)) > best_score:
             best, best_score = series, found
     return best
 
 
-def score(series: Series, evidence: Evidence) -> float:
+def _score(series: Series, evidence: Evidence) -> float:
     """More text, in more records that are more like each other, scores higher."""
     runs = series.runs
     if _is_layout(series, evidence):
@@ -44,12 +45,16 @@ def _is_layout(series: Series, evidence: Evidence) -> bool:
     sizes = [evidence.size(run.start, run.end) for run in series.runs]
     if series.marked_by != "byline":
         return len(sizes) < 3 or median(sizes) > _LONGEST_CARD or max(sizes) > 0.6 * sum(sizes)
-    # One post can be far longer than the rest, but then they share a template to the letter.
+    # One block that dwarfs the others is an article beside its side bar. A long post can too, so
+    # the blocks still count if all have the same byline, a class, and a similar structure.
     is_lopsided = max(sizes) > max(0.7 * sum(sizes), _LONG_POST)
-    return is_lopsided and (series.strength < 1 or not _is_named(series.runs[0].block))
+    first, last = series.runs[0].block, series.runs[-1].block
+    is_columns = len(sizes) == 2 and likeness(first.shape, last.shape) < _SAME_TEMPLATE
+    return is_lopsided and (series.strength < 1 or is_columns or not _is_named(first))
 
 
 def _is_named(block: Block) -> bool:
+    """Whether a block or one of its children has a class."""
     return any(part.name for part in [block, *block.children])
 
 

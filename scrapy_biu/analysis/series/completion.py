@@ -6,10 +6,12 @@ from scrapy_biu.analysis.series.blocks import Block, Run, ancestors, likeness
 from scrapy_biu.analysis.series.candidates import Series
 from scrapy_biu.analysis.series.evidence import Evidence, is_in_thread
 
+# The share of a template's kinds of element that another record has, and that an opening post has.
 _SAME_TEMPLATE = 0.8
 _RELATED_TEMPLATE = 0.35
 _FEWEST_TEMPLATE_PARTS = 3
-_LONGEST_OPENING = 1500  # bytes, unless the replies are long too or the page says it is a thread
+# In bytes. A longer text is an article, unless its replies are longer still or it is in a thread.
+_LONGEST_OPENING = 1500
 
 
 def completed(series: Series, evidence: Evidence) -> list[Run]:

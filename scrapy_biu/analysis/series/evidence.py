@@ -10,16 +10,21 @@ from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from scrapy_biu import limits
+from scrapy_biu.analysis.metadata.headline import find_headline
+from scrapy_biu.analysis.metadata.structured import StructuredData
+from scrapy_biu.analysis.metadata.titles import find_site
+from scrapy_biu.analysis.metadata.wording import agreement, words
 from scrapy_biu.analysis.series.blocks import Block, Run, ancestors, page_blocks
-from scrapy_biu.model import Box, Line, Reading
+from scrapy_biu.model import Line, Reading
 
 MAX_FIELD_LINES = 50_000
 
 _LONGEST_BYLINE = 160
 _SHORTEST_PROSE = 100
 _SHORTEST_TITLE = 12
-_MOST_SEARCHED = 300  # characters of a URL, or of the classes of an element
-# A record's own fields are among its first or last few, and not deep inside its prose.
+_LONGEST_URL = 300
+# A record's own date, price or title is among its first or last few fields, with little prose
+# between it and that end.
 _FIELDS_AT_AN_END = 6
 _PROSE_BESIDE_A_FIELD = 400
 
@@ -56,7 +61,7 @@ FieldType = Literal["byline", "price", "title"]
 
 
 class Field(NamedTuple):
-    """A telling line, as a template would repeat it in every record.
+    """A line of a sort that a template repeats in every record: a byline, a price or a title.
 
     A byline is a short line with a date or an author, and a title is a link to another page.
     """
@@ -82,6 +87,7 @@ class Evidence:
         blocks, owners: All blocks, and the one that owns each line.
         margins: The blocks in a menu, a sidebar, a footer or the like.
         headline: The number of the line that heads the content, or 0.
+        is_article, is_product: Whether structured data says that the page is about one.
         size, plain: The size of all text, and of the text outside links.
         prose: The size of the running text outside the margins.
         titles: The number of titles. A link around several lines is one.
@@ -93,13 +99,16 @@ class Evidence:
         sizes = [len(line.text.encode()) for line in lines]
         plain = [size - _linked_size(line) for line, size in zip(lines, sizes, strict=True)]
         self.size, self.plain = Tally(sizes), Tally(plain)
-        self.headline = _headline(lines, reading.title.text if reading.title else "")
+        data = StructuredData(reading)
+        self.headline = _headline(reading, data)
+        self.is_article = data.is_article
+        self.is_product = _names_product(lines[self.headline], data)
         self.margins = self._margins()
         self.prose = Tally(
             size if size >= _SHORTEST_PROSE and owner not in self.margins else 0
             for owner, size in zip(self.owners, plain, strict=True)
         )
-        types = _all_field_types(lines, sizes, plain)
+        types = _all_field_types(lines, self.owners, sizes, plain)
         targets = [line.links[0][0] if line.links else None for line in lines]
         self.titles = Tally(
             "title" in found and target != previous
@@ -122,6 +131,7 @@ class Evidence:
         return list(dict.fromkeys(found))
 
     def has_byline(self, start: int, end: int) -> bool:
+        """Whether a run of lines has a date or an author near one of its ends."""
         return any(field.type == "byline" for field in self.fields(start, end))
 
     def are_posts(self, runs: list[Run]) -> bool:
@@ -137,20 +147,14 @@ class Evidence:
                 self.plain(block.start, block.end) > self.plain() / 2
                 or block.start < self.headline < block.end
             ) and block.box.tag != "nav"
-            if block.parent in found or (not is_wrapper and _is_margin(block.box)):
+            if block.parent in found or (not is_wrapper and _is_margin(block)):
                 found.add(block)
         return found
 
 
 def is_in_thread(block: Block) -> bool:
     """Whether the names of a block or of those around it speak of a forum."""
-    return any(_NAMES_THREAD.search(names(above.box)) for above in [block, *ancestors([block])])
-
-
-def names(box: Box) -> str:
-    """An element's classes and id."""
-    attr = box.element.attr
-    return f"{attr('id') or ''} {attr('class') or ''}"[:_MOST_SEARCHED]
+    return any(_NAMES_THREAD.search(above.hints) for above in [block, *ancestors([block])])
 
 
 def _linked_size(line: Line) -> int:
@@ -158,23 +162,23 @@ def _linked_size(line: Line) -> int:
 
 
 def _all_field_types(
-    lines: list[Line], sizes: list[int], plain: list[int]
+    lines: list[Line], owners: list[Block], sizes: list[int], plain: list[int]
 ) -> list[tuple[FieldType, ...]]:
     budget = limits.Budget(MAX_FIELD_LINES, "lines with a date, a price or a linked title")
     found = []
-    for types in map(_field_types, lines, sizes, plain):
+    for types in map(_field_types, lines, owners, sizes, plain):
         budget.spend(bool(types))
         found.append(types)
     return found
 
 
-def _field_types(line: Line, size: int, plain: int) -> tuple[FieldType, ...]:
+def _field_types(line: Line, owner: Block, size: int, plain: int) -> tuple[FieldType, ...]:
     found: list[FieldType] = []
     if plain <= _LONGEST_BYLINE and line.place.kind != "code":
         # A long title has its date before or after it.
         ends = line.text if size <= _LONGEST_BYLINE else f"{line.text[:80]} {line.text[-80:]}"
         if not _SENTENCE.search(line.text[-4:]):
-            if _DATE.search(ends) or _names_author(line):
+            if _DATE.search(ends) or _names_author(line, owner):
                 found.append("byline")
             if _PRICE.search(ends):
                 found.append("price")
@@ -184,33 +188,27 @@ def _field_types(line: Line, size: int, plain: int) -> tuple[FieldType, ...]:
     return tuple(found)
 
 
-def _names_author(line: Line) -> bool:
+def _names_author(line: Line, owner: Block) -> bool:
     """Many forums leave a post's date to a script, but all link to its author."""
-    if line.links and _PROFILE_URL.search(line.links[0][0][:_MOST_SEARCHED]):
+    if line.links and _PROFILE_URL.search(line.links[0][0][:_LONGEST_URL]):
         return True
-    return bool(_NAMES_BYLINE.search(names(line.box)))
+    return bool(_NAMES_BYLINE.search(owner.hints))
 
 
-def _is_margin(box: Box) -> bool:
+def _is_margin(block: Block) -> bool:
     return (
-        box.tag in ("nav", "aside", "footer")
-        or box.element.attr("role") in _MARGIN_ROLES
-        or bool(_NAMES_MARGIN.search(names(box)))
+        block.box.tag in ("nav", "aside", "footer")
+        or block.box.element.attr("role") in _MARGIN_ROLES
+        or bool(_NAMES_MARGIN.search(block.hints))
     )
 
 
-def _headline(lines: list[Line], title: str) -> int:
-    """The longest line that is a top-level heading or begins the page's title.
+def _names_product(headline: Line, data: StructuredData) -> bool:
+    """A shop may also declare a product on a page that lists many, but under another name."""
+    shown = set(words(headline.text))
+    return any(agreement(shown, set(words(name))) > 0.7 for name in data.product_names)
 
-    A shorter one is often the site's name.
-    """
-    found = [
-        number
-        for number, line in enumerate(lines)
-        if not line.place.asides
-        and (
-            (line.place.kind == "heading" and line.place.level == 1)
-            or (len(line.text) > len(title) / 3 and title.startswith(line.text))
-        )
-    ]
-    return max(found, key=lambda number: len(lines[number].text), default=0)
+
+def _headline(reading: Reading, data: StructuredData) -> int:
+    headline = find_headline(reading, data.titles, find_site(data, None, reading.lines))
+    return reading.lines.index(headline.lines[0]) if headline and headline.lines else 0

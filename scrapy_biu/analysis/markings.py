@@ -1,29 +1,22 @@
-"""What the markup of a line adds to its text: where its elements part it, and their names."""
+"""What markup adds to the text of a line: where elements part it, and what they are named."""
 
 from collections.abc import Collection, Iterator
+from itertools import islice
 
+from scrapy_biu.analysis.bold import line_pieces
 from scrapy_biu.markup.text import line_text
 from scrapy_biu.model import Box, Line, Piece, Reading
 
-_MAX_NODES = 150  # of one line
+_MAX_PIECES = 100  # of a line that is short enough for a headline or a byline
+_MAX_HINT_LENGTH = 300
 _HINT_ATTRIBUTES = ("class", "id", "rel", "itemprop", "data-testid")
 
 
 def pieces_by_line(reading: Reading, lines: Collection[Line]) -> dict[Line, list[Piece]]:
-    """The pieces of text that each of these lines was joined from."""
-    wanted, nodes = set(lines), reading.nodes
-    found: dict[Line, list[Piece]] = {}
-    position = 0
-    for line in filter(wanted.__contains__, reading.lines):
-        position = nodes.index(line, position)
-        pieces = []
-        for node in reversed(nodes[max(0, position - _MAX_NODES) : position]):
-            if type(node) is Line:
-                break
-            if type(node) is Piece and _is_read(node.box):
-                pieces.append(node)
-        found[line] = pieces[::-1]
-    return found
+    """The pieces of a few short lines."""
+    wanted = set(lines)
+    found = islice((pair for pair in line_pieces(reading) if pair[0] in wanted), len(wanted))
+    return {line: pieces[-_MAX_PIECES:] for line, pieces in found}
 
 
 def fields(pieces: list[Piece]) -> list[str]:
@@ -34,7 +27,7 @@ def fields(pieces: list[Piece]) -> list[str]:
 def hints(box: Box) -> str:
     """The attributes in which a template says what an element is for, in lower case."""
     values = (box.element.attr(name) for name in _HINT_ATTRIBUTES)
-    return " ".join(value[:300] for value in values if value).lower()
+    return " ".join(value[:_MAX_HINT_LENGTH] for value in values if value).lower()
 
 
 def ancestry(box: Box | None, stop: Collection[Box] = ()) -> Iterator[Box]:
@@ -42,7 +35,3 @@ def ancestry(box: Box | None, stop: Collection[Box] = ()) -> Iterator[Box]:
     while box is not None and box not in stop:
         yield box
         box = box.parent
-
-
-def _is_read(box: Box) -> bool:
-    return not box.verdict.muted_by and not box.verdict.inherited.never_text
