@@ -141,7 +141,7 @@ def test_the_weights_are_small():
     ],
 )
 def test_hints_in_a_class_name(name, hints):
-    assert name_hints({name, "other"}).get(name, 0) == hint_mask(hints)
+    assert name_hints(["", f"other\n{name} md:other", "other"]).tolist() == [0, hint_mask(hints), 0]
 
 
 @pytest.mark.parametrize(

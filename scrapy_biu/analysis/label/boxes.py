@@ -137,12 +137,12 @@ def _generated_ids(boxes: list[Box], starts: Array, lines: list[Line]) -> set[st
 
     These name a subject and not a role: a section about cookies is not a cookie banner.
     """
-    found = set()
-    is_heading = [line.place.heading is not None for line in lines]
-    for number in np.flatnonzero(np.array(is_heading)[starts]).tolist():
-        name = boxes[number].element.attr("id")
-        if name and _letters(name) == _letters(lines[starts[number]].text):
-            found.add(name)
+    is_heading = np.array([line.place.heading is not None for line in lines])
+    numbers = np.flatnonzero(is_heading[starts]).tolist()
+    ids = [(name, number) for number in numbers if (name := boxes[number].element.attr("id"))]
+    if len(ids) < _LEAST_GENERATED:
+        return set()
+    found = {name for name, number in ids if _letters(name) == _letters(lines[starts[number]].text)}
     return found if len(found) >= _LEAST_GENERATED else set()
 
 
@@ -183,18 +183,11 @@ def _names(markups: list[_Markup]) -> list[str]:
 def _hints(markups: list[_Markup]) -> Array:
     """The bits of `HINTS` that each markup sets."""
     # The tag of a custom element, such as <site-footer>, is read like a class name.
-    of_markups = [
-        f"{tag[:_MAX_NAME] if '-' in tag else ''} {classes}{names}".split()
+    of_names = [
+        f"{tag[:_MAX_NAME]} {classes}{names}" if "-" in tag else classes + names
         for tag, classes, names in markups
     ]
-    of_names = name_hints(set().union(*of_markups))
-    found = []
-    for (tag, _, _), names in zip(markups, of_markups, strict=True):
-        hints = TAG_HINTS.get(tag, 0)
-        for name in names:
-            hints |= of_names.get(name, 0)
-        found.append(hints)
-    return np.array(found, np.int64)
+    return name_hints(of_names) | np.array([TAG_HINTS.get(tag, 0) for tag, _, _ in markups])
 
 
 def _looks(markups: list[_Markup]) -> tuple[Array, Array]:

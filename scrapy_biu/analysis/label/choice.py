@@ -20,12 +20,14 @@ from scrapy_biu.analysis.label.layout import Layout
 from scrapy_biu.analysis.label.network import chance
 
 # Readers of an article want its body alone, so there a line needs this much more log odds.
-_ARTICLE_STRICTNESS = 1.0
+_ARTICLE_STRICTNESS = 0.5
 _LIST_OR_TABLE = hint_mask("<list> <definitions> <table>")
+_DEFINITIONS = hint_mask("<definitions>")
 _SIGN_OFF_PENALTY = 12  # in log odds
 _MOST_LINKED = 0.3  # A list or table with more of its text in links is taken for a menu.
 _MOSTLY, _NEARLY_ALL = 0.8, 0.9
 _MAX_ENTRY_LINES = 3  # With more lines in an item or a cell, a list or table lays out the page.
+_SHORTEST_REPEAT = 60  # Shorter lines, such as "In stock", are meant to recur.
 
 
 def choose(layout: Layout, log_odds: Array) -> Array:
@@ -46,6 +48,7 @@ def choose(layout: Layout, log_odds: Array) -> Array:
     if is_article < 0.5:
         labels |= _unmarked_gaps(layout, labels)
         labels |= conventions.notes(layout, labels)
+    labels &= ~_repeats(layout, labels)
     labels |= _terms(layout, labels)
     labels |= _headings(layout, labels)
     labels |= conventions.name_and_price(layout)
@@ -129,6 +132,32 @@ def _unmarked_gaps(layout: Layout, labels: Array) -> Array:
     return result
 
 
+def _repeats(layout: Layout, labels: Array) -> Array:
+    """The runs of main text that copy earlier main text, right after it or in other markup.
+
+    These are pull quotes, quoted posts, and second layouts for other screens. A refrain, or a
+    sentence that a manual has in many entries, recurs later in the same markup, and stays.
+    """
+    found = np.zeros_like(labels)
+    main = np.flatnonzero(labels)
+    original = numbered(layout.text_number[main].tolist())
+    is_copy = original != np.arange(len(main))
+    if not is_copy.any():
+        return found
+    run, size, style = (
+        np.cumsum(is_copy != previous(is_copy)),
+        layout.size[main],
+        layout.style[main],
+    )
+    run_size = group_total(run, size)
+    follows = group_total(run, original == last_where(~is_copy)) > 0
+    restyled = group_total(run, (style != style[original]) * size) > run_size / 2
+    found[main] = is_copy & (run_size > _SHORTEST_REPEAT) & (follows | restyled)
+    # Code, tables and definitions would be wrong with a part missing.
+    found &= ~(layout.kind["code"] | layout.kind["cell"] | (layout.hints & _DEFINITIONS > 0))
+    return found
+
+
 def _terms(layout: Layout, labels: Array) -> Array:
     """The terms, such as a function's signature, that main text explains."""
     if "dt" not in layout.tags:
@@ -139,9 +168,13 @@ def _terms(layout: Layout, labels: Array) -> Array:
 
 
 def _headings(layout: Layout, labels: Array) -> Array:
-    """The headings inside the main text that main text follows."""
+    """The headings inside the main text that main text follows.
+
+    One that another heading of its rank follows has lost its own text, such as a box of teasers.
+    """
     inside = (last_where(labels) >= 0) | (layout.position > layout.headline)
-    result: Array = _introducing(layout.kind["heading"], labels) & inside
+    has_text = following(labels) | (following(layout.level) > layout.level)
+    result: Array = _introducing(layout.kind["heading"], labels) & inside & has_text
     return result
 
 

@@ -1,7 +1,7 @@
 """What an element's tag, class, id and role say about it.
 
 Each thing that they can say is a hint, such as "footer" or "price". A set of hints is an integer
-with one bit for each, so there is room for 63.
+with one bit for each, so there is room for 62.
 """
 
 import re
@@ -10,6 +10,8 @@ from itertools import groupby
 from string import ascii_letters
 
 import numpy as np
+
+from scrapy_biu.analysis.label.arrays import Array
 
 # The hints that tags give. Their names are written in angle brackets, like "<nav>".
 _TAGS = {
@@ -96,15 +98,17 @@ _STEMS_BY_START = {
     start: [*stems] for start, stems in groupby(_STEMS, key=lambda stem: stem[:_SHORTEST_STEM])
 }
 _CAPITALISED = re.compile(rb"([A-Z](?:[a-z]+|[A-Z]*(?![a-z])))")  # a word of camelCase
-_NEXT_NAME = "|"
-# For `bytes.translate`: letters become lower case, and all else but that mark becomes a space.
-_ONLY_WORDS = bytes(
-    ord(char.lower() if char in ascii_letters + _NEXT_NAME else " ")
-    for char in map(chr, range(256))
-)
+# Marks that stand among the words: a new element, a new name, and a name that says nothing.
+_ELEMENT, _NAME, _VOID = b"\0", b"|", b"."
+_VOID_BIT = 1 << len(HINTS)
 # Blogs list a post's topics in its class, as in "tag-social", and utility classes only set a style.
-_SAYS_NOTHING = ("tag-", "category-", "has-", "no-", "with-", "text-", "overflow-", "items-")
-_UTILITY_OR_API = frozenset(":[." + _NEXT_NAME)  # as in "md:hidden" and "http.cookies.Morsel"
+_VOID_START = re.compile(rb" (?:tag|category|has|no|with|text|overflow|items)-")
+# Names such as "md:hidden" and "http.cookies.Morsel" say nothing either.
+_ONE_SPELLING = bytes.maketrans(b":[|\t\n\f\r", b"...    ")
+# For `bytes.translate`: letters become lower case, and all else but the marks becomes a space.
+_ONLY_WORDS = bytes(
+    ord(char.lower() if char in ascii_letters + "\0|." else " ") for char in map(chr, range(256))
+)
 
 
 @cache
@@ -123,20 +127,32 @@ _NOT_CONTENT = hint_mask("nav header footer side advert signup popup consent aut
 _CONTENT = hint_mask("content text main description")
 
 
-def name_hints(names: set[str]) -> dict[str, int]:
-    """The hints in each class name, id or role. Names that say nothing may be left out.
+def name_hints(of_elements: list[str]) -> Array:
+    """The hints of each element, from its class names, id and role with spaces between them.
 
     A page has hundreds of names, so they are joined and cut into words in one go.
     """
-    read = [n for n in names if not n.startswith(_SAYS_NOTHING) and _UTILITY_OR_API.isdisjoint(n)]
-    text = f" {_NEXT_NAME} ".join(["", *read]).encode("ascii", "replace")
-    words = b" ".join(_CAPITALISED.split(text)).translate(_ONLY_WORDS).decode().split()
-    known = {word: _word_hints(word) for word in set(words)} | {_NEXT_NAME: -1}
+    words = _words(of_elements)
+    known = {word: _word_hints(word.decode()) for word in set(words)}
+    known |= {_ELEMENT: -2, _NAME: -1, _VOID: _VOID_BIT}
     of_words = np.fromiter(map(known.__getitem__, words), np.int64, len(words))
-    hints = np.bitwise_or.reduceat(np.maximum(of_words, 0), np.flatnonzero(of_words < 0))
+    starts = np.flatnonzero(of_words < 0)
+    of_names = np.bitwise_or.reduceat(np.maximum(of_words, 0), starts)
+    of_names[of_names >= _VOID_BIT] = 0
     # The content of "modal-content" is not the page's content.
-    hints[hints & _NOT_CONTENT > 0] &= ~_CONTENT
-    return dict(zip(read, hints.tolist(), strict=True))
+    of_names[of_names & _NOT_CONTENT > 0] &= ~_CONTENT
+    result: Array = np.bitwise_or.reduceat(of_names, np.flatnonzero(of_words[starts] == -2))
+    return result
+
+
+def _words(of_elements: list[str]) -> list[bytes]:
+    """The words of all the names in lower case, with the marks among them."""
+    # No parsed attribute holds a null character, so it can keep the elements apart.
+    text = "\0 ".join(["", *of_elements]).encode("ascii", "replace").translate(_ONE_SPELLING)
+    text = _VOID_START.sub(b" " + _VOID, text).replace(b" ", _NAME)
+    for mark in (_ELEMENT, _NAME, _VOID):
+        text = text.replace(mark, b" " + mark + b" ")
+    return b" ".join(_CAPITALISED.split(text)).translate(_ONLY_WORDS).split()
 
 
 def _word_hints(word: str) -> int:
