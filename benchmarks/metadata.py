@@ -21,6 +21,7 @@ import trafilatura
 
 from benchmarks.pages import read_page
 from scrapy_biu import parse
+from scrapy_biu.analysis.metadata.dates import find_dates
 from scrapy_biu.markup.text import UNSPACED
 
 FIELDS = ("title", "authors", "date", "no date")
@@ -79,10 +80,11 @@ def kinds_of_miss(page: dict, units: list, found: dict, right: dict[str, bool]) 
             yield "title: ours is an h1, and the reference is no line of the page"
     if right.get("date") is False:
         yield "date"
-        if (found["modified"] or "")[:10] == page["date"]:
+        shown = (day.iso[:10] for u in units for day in find_dates(u["text"], found["language"]))
+        if page["date"] not in page["html"] and page["date"] not in shown:
+            yield "date: the reference is not in the page's text, nor in its markup as ISO 8601"
+        elif (found["modified"] or "")[:10] == page["date"]:
             yield "date: the reference is our `modified`"
-            if not found["published"]:
-                yield "date: the reference is our `modified`, and we found no other"
 
 
 def main() -> None:

@@ -235,6 +235,13 @@ def test_a_sign_off_after_the_text_is_left_out(ending):
     assert chosen(html, log_odds, article=YES) == ["one", "two"]
 
 
+def test_a_sign_off_does_not_share_the_label_of_a_layout_table():
+    html = (
+        "<table><tr><td>通告<tr><td><p>新站牌已经启用，请各位乘客留意。<tr><td>【打印本页】</table>"
+    )
+    assert "【打印本页】" not in chosen(html, [YES, YES, -3], article=YES)
+
+
 @pytest.mark.parametrize(
     "lines",
     [

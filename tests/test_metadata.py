@@ -152,11 +152,22 @@ def test_every_field_from_json_ld():
         ("Tea", "<h1><b>Green tea</b><i>A short guide</i></h1>", "Green tea A short guide"),
         ("Tea", "<h1><b>Tea</b>House</h1>", "TeaHouse"),
         ("Tea", "<div role=heading aria-level=1>Drying leaves</div>", "Drying leaves"),
+        ("Week two", "".join(f"<h1>Day {n}</h1>{TEXT}" for n in range(4)), "Week two"),
+        (
+            "Opinion | The trays that my mother left me are better than any new oven",
+            "<h1>The trays that my mother left me are better than any new oven</h1><h2>Opinion",
+            "The trays that my mother left me are better than any new oven",
+        ),
         ("Home", f"<h1>Trays</h1>{TEXT}<h2>A new kettle</h2><p>By Bo Hale", "Trays"),
     ],
 )
 def test_title(title, body, expected):
     assert metadata(body + TEXT, f"<title>{title}</title>")["title"] == expected
+
+
+def test_a_small_aside_right_below_the_headline_is_its_byline():
+    found = metadata(f"<h1>Trays</h1><aside><p>May 25, 2023</aside>{TEXT * 4}")
+    assert found["published"] == "2023-05-25"
 
 
 def test_a_title_that_another_extends_is_the_whole_headline():

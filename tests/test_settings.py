@@ -81,7 +81,8 @@ def crawl_example(site, *settings):
 @pytest.mark.parametrize("drop", ["//p[contains(@class,'s')]", '[".s", "q"]', "q, .s"])
 def test_settings_on_the_command_line(site, drop):
     site["/"] = PAGE
-    run = crawl_example(site, f"BIU_DROP={drop}", "BIU_DELETE_FORMS=0", "BIU_UNIT_FIELDS=text,tag")
+    others = ("BIU_DELETE_FORMS=0", "BIU_UNIT_FIELDS=text,tag", "BIU_SPANS=0")
+    run = crawl_example(site, f"BIU_DROP={drop}", *others)
     assert json.loads(run.stdout)["bius"] == [
         {"text": "one link bold", "tag": "p"},
         {"text": "press", "tag": "body"},

@@ -9,10 +9,10 @@ if find_spec("scrapy_redis"):
 
 ADDONS = {"scrapy_biu.Addon": 500}
 
-# For a crawler that already runs: selectors see the repaired page, and `response.text` is as it came.
+# For a crawler that already runs: selectors see the repaired page, and `response.text` stays.
 BIU_NORMALIZE = "tree"
 
-# For a RAG corpus: the main content, with its code and formulas marked, and a title and date to cite.
+# For a RAG corpus: the main content, its code and formulas, and a title and date to cite.
 BIU_MAIN_CONTENT = True
 BIU_SPANS = True
 BIU_METADATA_FIELD = "metadata"

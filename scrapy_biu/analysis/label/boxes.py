@@ -187,7 +187,8 @@ def _hints(markups: list[_Markup]) -> Array:
         f"{tag[:_MAX_NAME]} {classes}{names}" if "-" in tag else classes + names
         for tag, classes, names in markups
     ]
-    return name_hints(of_names) | np.array([TAG_HINTS.get(tag, 0) for tag, _, _ in markups])
+    result: Array = name_hints(of_names) | [TAG_HINTS.get(tag, 0) for tag, _, _ in markups]
+    return result
 
 
 def _looks(markups: list[_Markup]) -> tuple[Array, Array]:

@@ -36,9 +36,12 @@ def choose(layout: Layout, log_odds: Array) -> Array:
     is_article = np.average(chance(article), weights=chance(main) * layout.size)
     # No strictness below an even chance of an article, and all of it from nine in ten.
     main = main - np.interp(is_article, (0.5, 0.9), (0, _ARTICLE_STRICTNESS))
-    sign_offs = conventions.sign_offs(layout, main > min(-1, main.max() - 3))
-    chances = chance(main - _SIGN_OFF_PENALTY * sign_offs)
     wholes = _wholes(layout)
+    likely = group_total(wholes, main > min(-1, main.max() - 3)) > 0
+    sign_offs = conventions.sign_offs(layout, likely)
+    chances = chance(main - _SIGN_OFF_PENALTY * sign_offs)
+    # A small table may lay out the text and its sign-offs, which do not share its label.
+    wholes = np.where(sign_offs, layout.position, wholes)
     chances = group_total(wholes, chances * layout.size) / group_total(wholes, layout.size)
     labels = chances >= _best_cut(chances, layout.size)
     labels |= _announced(layout, labels, wholes)

@@ -87,6 +87,8 @@ class Credits:
         around = list(ancestry(headline[0].box if headline else reading.root))
         self._around = set(around)
         self._article = next((box for box in around if box.tag == "article"), None)
+        below = reading.lines[self._end : self._end + 1]
+        self._asides_below = [box for line in below for box in line.place.asides]
         self._is_foreign: dict[Box, bool] = dict.fromkeys(self._around, False)
         in_reach = reading.lines[max(0, self._start - _FAR_ABOVE) : self._end + _FAR_BELOW]
         cards = {card for card in map(self._teaser_card, in_reach) if card}
@@ -212,10 +214,11 @@ class Credits:
         return not is_foreign and line.place.kind not in ("code", "quote")
 
     def _is_named_foreign(self, box: Box) -> bool:
-        """A small `aside` in the headline's article may hold its byline."""
+        """A small `aside` in the headline's article, or right below the headline, may hold its byline."""
         said = hints(box)
         if box.tag == "aside" and not _BYLINE_HINT.search(said):
-            return not (self._article in islice(ancestry(box), 4) and _is_small(box))
+            is_in_article = any(above is self._article for above in islice(ancestry(box), 4))
+            return not ((is_in_article or box in self._asides_below) and _is_small(box))
         return box.tag == "nav" or (box.tag != "body" and bool(_FOREIGN.search(said)))
 
     def _teaser_card(self, line: Line) -> Box | None:

@@ -17,13 +17,15 @@ from scrapy_biu.analysis.metadata.titles import (
     title_parts,
     without_site,
 )
-from scrapy_biu.analysis.metadata.wording import agreement, is_prose, squeezed, words
+from scrapy_biu.analysis.metadata.wording import agreement, is_prose, squeezed, width, words
 from scrapy_biu.markup.text import line_text
 from scrapy_biu.model import Line, Reading
 
 _MAX_LINES = 2000  # the headline is looked for among the first lines
 _MAX_LENGTH = 300
 _MAX_FIELDS = 8
+_WIDEST_MASTHEAD = 50
+_MANY_H1S = 4  # a page with so many uses them for its sections
 
 # A candidate scores up to 1 for its agreement with a title, and these on top.
 _RANK = {"h1": 0.7, "h2": 0.2, None: -0.2}  # lesser headings get 0.1
@@ -59,11 +61,6 @@ class _Candidate(NamedTuple):
         heading = self.lines[0].place.heading
         return heading.verdict.role if heading else None
 
-    @property
-    def stands_by_itself(self) -> bool:
-        """Whether it may be the headline even if no title says so."""
-        return self.rank == "h1" or self.is_above_byline
-
 
 def find_headline(reading: Reading, declared: list[str], site: Site) -> Headline | None:
     """The best of the lines, else the first of the `declared` titles.
@@ -74,11 +71,14 @@ def find_headline(reading: Reading, declared: list[str], site: Site) -> Headline
     candidates = list(_candidates(reading.lines[:_MAX_LINES], titles))
     mastheads = _mastheads(candidates, [title for title in titles if title in declared])
     wordings = _wordings(titles, ends_in_site=bool(mastheads))
+    h1s = {each.lines[0].place.heading for each in candidates if each.rank == "h1"}
     best, best_score, best_agreement = None, _ENOUGH, 0.0
     for candidate in candidates:
         own = set(words(candidate.text))
         agrees = max((agreement(own, each) for each in wordings), default=0)
-        if not own or (titles and agrees < _QUOTED and not candidate.stands_by_itself):
+        # A headline that no title quotes needs a rank or a place that only a headline has.
+        stands_out = candidate.is_above_byline or (candidate.rank == "h1" and len(h1s) < _MANY_H1S)
+        if not own or (titles and agrees < _QUOTED and not stands_out):
             continue
         score = agrees + _standing(candidate, has_title=bool(titles))
         is_masthead = squeezed(candidate.text) in mastheads
@@ -115,7 +115,7 @@ def _mastheads(candidates: list[_Candidate], titles: list[str]) -> set[str]:
     for title in titles:
         parts = title_parts(title)
         position = first_seen.get(squeezed(parts[-1]))
-        if position is None:
+        if position is None or width(parts[-1]) > _WIDEST_MASTHEAD:
             continue
         shown, below = candidates[position], candidates[position + 1 :]
         if len(parts) > 1:

@@ -62,7 +62,8 @@ def _convert(element: Element, parts: list[str]) -> str:
     if tag in _NOT_SHOWN:
         return ""
     if not parts:
-        return token(tag, element.text, element.attr("mathvariant"))
+        text = token(tag, element.text, element.attr("mathvariant"))
+        return layout(tag, [text]) if tag == "msqrt" else text
     if tag == "mfrac" and element.attr("linethickness") in ("0", "0px"):
         tag = "atop"
     if tag == "menclose" and element.attr("notation") == "top":

@@ -3,7 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Iterable
 
-from turbohtml import Element
+from turbohtml import Element, Node
 
 from scrapy_biu.markup import tags
 from scrapy_biu.reading.meaning import generators
@@ -55,14 +55,27 @@ def mark_tabs(with_role: list[Element], classes: Classes, marks: Marks) -> None:
 
     panels = [panel for panel in dict.fromkeys(panels) if not panel.closest(_MENU_OR_DIALOG)]
     label_of = _paired(panels, list(dict.fromkeys(labels)))
-    for panel in panels:
-        marks.shown.add(panel)
-        label = label_of.get(panel)
-        if label and _can_move(label, panel, marks):
-            stand_in = marks.moved[label] = Element(label.tag if label.tag.isalnum() else "div")
-            marks.tags[stand_in] = label.tag if label.tag in tags.HEADINGS else "div"
-            marks.contents[stand_in] = list(label)
+    marks.shown.update(panels)
+    _move_labels({panel: label_of[panel] for panel in panels if panel in label_of}, marks)
+
+
+def _move_labels(label_of: dict[Element, Element], marks: Marks) -> None:
+    """Put each label at the start of its panel, or just before a panel that is a code block."""
+    before_code: dict[Node, list[Node]] = {}
+    for panel, label in label_of.items():
+        if not _can_move(label, panel, marks):
+            continue
+        stand_in = marks.moved[label] = Element(label.tag if label.tag.isalnum() else "div")
+        marks.tags[stand_in] = label.tag if label.tag in tags.HEADINGS else "div"
+        marks.contents[stand_in] = list(label)
+        if marks.tags.get(panel, panel.tag) in tags.CODE:
+            before_code[panel] = [stand_in, panel]
+        else:
             marks.contents[panel] = [stand_in, *panel]
+    for parent in {panel.parent for panel in before_code}:
+        if isinstance(parent, Element):
+            children = marks.contents.get(parent, parent)
+            marks.contents[parent] = [n for c in children for n in before_code.get(c, [c])]
 
 
 def mark_accordions(controls: list[Element], marks: Marks) -> None:
