@@ -236,10 +236,9 @@ def test_a_sign_off_after_the_text_is_left_out(ending):
 
 
 def test_a_sign_off_does_not_share_the_label_of_a_layout_table():
-    html = (
-        "<table><tr><td>通告<tr><td><p>新站牌已经启用，请各位乘客留意。<tr><td>【打印本页】</table>"
-    )
-    assert "【打印本页】" not in chosen(html, [YES, YES, -3], article=YES)
+    rows = ["<h1>通告</h1>", "新站牌已经启用，请各位乘客留意。", "【打印本页】"]
+    html = "<table><tr><td>" + "<tr><td>".join(rows)
+    assert chosen(html, [YES, YES, -3], article=YES) == ["通告", rows[1]]
 
 
 @pytest.mark.parametrize(

@@ -6,11 +6,10 @@ from scrapy_biu.model import Box, Line
 
 _TAGS = ("blockquote", "details", "figure", "fieldset", "dialog")
 _ROLES = ("note", "alert", "complementary", "navigation", "doc-notice", "doc-tip", "tabpanel")
-# A class that is one of these words, or begins or ends with one.
-_WORDS = "admonition|callout|alert|notecard|infobox|sidebar|note|tip|hint|warning|caution|danger"
-_CLASS = re.compile(
-    rf"(?<!\S)(?:(?:{_WORDS})(?:[-_]?(?:box|block))?|important|custom-block|\w+-admonition)(?!\S)"
-)
+_WORDS = """admonition callout alert notecard infobox sidebar note tip hint warning caution
+    danger"""
+_ENDINGS = ("", "box", "-box", "_box", "block", "-block", "_block")
+_CLASSES = {"important", "custom-block"} | {w + end for w in _WORDS.split() for end in _ENDINGS}
 _HEADER_CLASS = re.compile("head|title|hero|intro", re.IGNORECASE)
 _WRAPPERS = 3  # how far above its heading an inset box may be
 _MOST_LINES = 20  # of a box that only its position shows to be an inset
@@ -44,8 +43,9 @@ def is_inside(line: Line, box: Box) -> bool:
 def _says_inset(box: Box) -> bool:
     if box.tag in _TAGS or box.element.attr("role") in _ROLES:
         return True
-    names = box.element.attr("class")
-    return bool(names and _CLASS.search(names))
+    names = box.element.attr("class") or ""
+    # Themes put their own name first, as in "theme-admonition".
+    return not _CLASSES.isdisjoint(names.split()) or "-admonition " in f"{names} "
 
 
 def _interrupts_prose(box: Box, lines: list[Line], index: int) -> bool:

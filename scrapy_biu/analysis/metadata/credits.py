@@ -214,7 +214,7 @@ class Credits:
         return not is_foreign and line.place.kind not in ("code", "quote")
 
     def _is_named_foreign(self, box: Box) -> bool:
-        """A small `aside` in the headline's article, or right below the headline, may hold its byline."""
+        """A small `aside` in the headline's article, or right below it, may hold its byline."""
         said = hints(box)
         if box.tag == "aside" and not _BYLINE_HINT.search(said):
             is_in_article = any(above is self._article for above in islice(ancestry(box), 4))
