@@ -58,6 +58,8 @@ def main() -> None:
         )
         scores[page.corpus].append(row)
         scores[f"{page.corpus}, {page.page_type}"].append(row)
+        if page.corpus == "WCXB" and page.reference.strip():
+            scores["WCXB with a reference"].append(row)
     columns = ("precision", "recall", "F1", "trafilatura", "best F1")
     print(f"{'':28}{'pages':>6}" + "".join(f"{column:>12}" for column in columns))
     for group, rows in sorted(scores.items()):

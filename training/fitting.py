@@ -19,8 +19,7 @@ _LEARNING_RATE = 0.003
 _WARM_UP_STEPS = 30
 _WEIGHT_DECAY = 0.3
 _DROPOUT = 0.3
-_MAX_LINE_WEIGHT = 0.1
-_DOUBT = 0.3  # how far to disbelieve a target that the network is sure is wrong
+_MAX_LINE_WEIGHT = 0.3
 _CHINESE_WEIGHT = 2
 _PAGE_TYPE_WEIGHT = 0.2
 
@@ -104,17 +103,13 @@ def _errors(example: Example, log_odds: Array) -> Array:
     """The slope of a cross-entropy loss in which a line weighs as it does in the page's F1."""
     main, article = chance(log_odds).T
     weight = 2 * example.words / (example.reference_words + main @ example.words + 50)
-    # Many references stop short of the text's end, so the worst misses count for less.
+    # Many references stop short of the text's end, so the worst pages count for less.
     page_f1 = weight @ (main * example.target)
     weight = np.minimum(weight, _MAX_LINE_WEIGHT) * (page_f1 + 0.1)
     if example.sample.corpus in ("chinese", "magic-html Chinese", "magic-html other"):
         weight *= _CHINESE_WEIGHT
-    miss = main - example.target
     type_miss = article - (example.sample.page_type == "article")
-    errors = (
-        weight * miss * (1.02 - abs(miss)) ** _DOUBT,
-        weight * main * type_miss * _PAGE_TYPE_WEIGHT,
-    )
+    errors = (weight * (main - example.target), weight * main * type_miss * _PAGE_TYPE_WEIGHT)
     return np.stack(errors, axis=1).astype(np.float32)
 
 

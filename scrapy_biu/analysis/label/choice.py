@@ -20,7 +20,7 @@ from scrapy_biu.analysis.label.layout import Layout
 from scrapy_biu.analysis.label.network import chance
 
 # Readers of an article want its body alone, so there a line needs this much more log odds.
-_ARTICLE_STRICTNESS = 0.5
+_ARTICLE_STRICTNESS = 0.75
 _LIST_OR_TABLE = hint_mask("<list> <definitions> <table>")
 _DEFINITIONS = hint_mask("<definitions>")
 _SIGN_OFF_PENALTY = 12  # in log odds
