@@ -10,6 +10,7 @@ from collections.abc import Container
 from turbohtml import Element, Text
 
 from scrapy_biu.css.style import NO_STYLE, Style
+from scrapy_biu.markup.sizes import text_size, text_sizes
 
 _LEAST = 200  # characters
 _SHARE = 0.9
@@ -23,26 +24,6 @@ def reveal_blank_page(root: Element, styles: dict[Element, Style]) -> None:
         if style.hidden_by == rule:
             display = None if style.display == "none" else style.display
             styles[element] = style._replace(display=display, visible=None, hidden_by=None)
-
-
-def text_sizes(root: Element, uncounted: Container[str]) -> dict[Element, int]:
-    """How much text each element holds, not counting that in some tags."""
-    sizes: dict[Element, int] = {}
-    # In reverse, children come before their parents.
-    for element in reversed([root, *root.iter_elements()]):
-        size = 0
-        for child in element if element.tag not in uncounted else ():
-            if type(child) is Text:
-                size += text_size(child.data)
-            elif type(child) is Element:
-                size += sizes[child]
-        sizes[element] = size
-    return sizes
-
-
-def text_size(text: str) -> int:
-    """The number of characters that are not white space."""
-    return len(text) - text.count(" ") - text.count("\n") - text.count("\t")
 
 
 def _blanking_rule(root: Element, styles: dict[Element, Style]) -> str | None:

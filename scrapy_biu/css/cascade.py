@@ -20,6 +20,7 @@ from scrapy_biu.css.style import (
     style_values,
 )
 from scrapy_biu.css.variables import Variables
+from scrapy_biu.markup.nodes import all_ancestors
 
 # What decides an element's style: the numbers of its matching rules, weakest first, and then its
 # `style` attribute, if it has one.
@@ -63,12 +64,7 @@ def _remove_closed_overlays(styles: dict[Element, Style]) -> None:
 
     It takes no room, so the line around it goes on, whatever blocks it holds.
     """
-    shows_something: set[object] = set()
-    for element in (element for element, style in styles.items() if style.visible):
-        for ancestor in element.ancestors:
-            if ancestor in shows_something:
-                break
-            shows_something.add(ancestor)
+    shows_something = all_ancestors(element for element, style in styles.items() if style.visible)
     for element, style in styles.items():
         if style.positioned and style.visible is False and element not in shows_something:
             styles[element] = style._replace(display="none")

@@ -6,7 +6,7 @@ from functools import cached_property
 from turbohtml import Element
 
 from scrapy_biu.css.selectors import Selector
-from scrapy_biu.markup.repair import count
+from scrapy_biu.markup.nodes import count
 
 _SELECTOR_STEPS = 10
 _NODES_A_STEP = 20  # turbohtml searches this many nodes while Python takes one step

@@ -10,7 +10,7 @@ from turbohtml import etree as turbohtml_etree
 
 from scrapy_biu import limits
 from scrapy_biu.markup import tags
-from scrapy_biu.markup.repair import count
+from scrapy_biu.markup.nodes import count
 
 LxmlElement = etree._Element
 

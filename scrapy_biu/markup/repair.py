@@ -11,6 +11,7 @@ from turbohtml import Element
 from scrapy_biu import limits
 from scrapy_biu.markup import sniff, tags
 from scrapy_biu.markup.depth import close_piled_tags
+from scrapy_biu.markup.nodes import count
 from scrapy_biu.markup.noscript import empty_head_noscripts, refill_head_noscripts
 from scrapy_biu.markup.table_fragments import with_missing_tables
 
@@ -47,11 +48,6 @@ def parse_html(html: str, *, xhtml: bool = False) -> Element:
     _check_attributes(root)
     _rename_unwritable(root)
     return root
-
-
-def count(root: Element, xpath: str) -> float:
-    """How many nodes an XPath finds."""
-    return cast("float", root.xpath(f"count({xpath})"))
 
 
 def _parse(html: str) -> Element:

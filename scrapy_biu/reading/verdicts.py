@@ -1,6 +1,6 @@
 """The one place that decides what becomes of an element: keep, unwrap or drop, break or not."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 
 from turbohtml import Element
@@ -9,6 +9,7 @@ from scrapy_biu.css.cascade import page_styles
 from scrapy_biu.css.style import EMPHASIS, LAYOUT, MEANING, NO_STYLE, Style
 from scrapy_biu.markup import tags
 from scrapy_biu.markup.names import element_paths, name_test
+from scrapy_biu.markup.nodes import all_ancestors
 from scrapy_biu.model import Inherited, SourceElement, Verdict
 from scrapy_biu.reading import display
 from scrapy_biu.reading.dominant_text import DominantText
@@ -49,9 +50,9 @@ class Verdicts:
         self._dropped = select(root, rules.drop)
         self._unwrapped = select(root, rules.unwrap)
         self._kept = select(root, rules.keep)
-        self._above_kept = _ancestors(self._kept)
+        self._above_kept = all_ancestors(self._kept)
         self._roots = _roots(root, rules.root, only or root)
-        self._above_roots = _ancestors(self._roots)
+        self._above_roots = all_ancestors(self._roots)
         properties = EMPHASIS if for_spans else LAYOUT if rules.literal else MEANING
         self._styles = page_styles(root, properties, rules.stylesheets, base_url, sheets or {})
         self._wanted_styles = (
@@ -248,14 +249,3 @@ def _roots(root: Element, selector: str | None, start: Element) -> set[Element]:
     if not matches.isdisjoint([start, *start.ancestors]):
         return {start}
     return matches.intersection(start.iter_elements())
-
-
-def _ancestors(elements: Iterable[Element]) -> set[Element]:
-    found: set[Element] = set()
-    for element in elements:
-        for ancestor in element.ancestors:
-            if ancestor in found:
-                break
-            if isinstance(ancestor, Element):
-                found.add(ancestor)
-    return found
