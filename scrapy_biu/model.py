@@ -3,7 +3,7 @@
 The walk builds it once. Units, labels and formats read it, and never the parser's tree.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol
 
@@ -103,6 +103,13 @@ class Box(_Record):
     position: int  # among the siblings with its tag, from 1, as in XPath
     around: Place  # where it stands. The place of its content may refer to the box itself.
     href: str | None  # of the link that its content is in
+
+
+def ancestry(box: Box | None, stop: Collection[Box] = ()) -> Iterator[Box]:
+    """A box and its ancestors, up to the first that is in `stop`."""
+    while box is not None and box not in stop:
+        yield box
+        box = box.parent
 
 
 class Piece(_Record):

@@ -1,6 +1,6 @@
 """What markup adds to the text of a line: where elements part it, and what they are named."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from itertools import islice
 
 from scrapy_biu.analysis.bold import line_pieces
@@ -28,10 +28,3 @@ def hints(box: Box) -> str:
     """The attributes in which a template says what an element is for, in lower case."""
     values = (box.element.attr(name) for name in _HINT_ATTRIBUTES)
     return " ".join(value[:_MAX_HINT_LENGTH] for value in values if value).lower()
-
-
-def ancestry(box: Box | None, stop: Collection[Box] = ()) -> Iterator[Box]:
-    """A box and its ancestors, up to the first that is in `stop`."""
-    while box is not None and box not in stop:
-        yield box
-        box = box.parent

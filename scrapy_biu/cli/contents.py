@@ -9,9 +9,9 @@ from scrapy.utils.misc import load_object
 from scrapy_biu.cli.formats import PAGE_METHODS, STANDARD_FEEDS
 from scrapy_biu.crawl.settings import Config
 from scrapy_biu.crawl.values import field_values
-from scrapy_biu.formats import escaping
 from scrapy_biu.formats.inspector.document import article
 from scrapy_biu.formats.listing import listing
+from scrapy_biu.formats.markdown import feed_entry
 from scrapy_biu.page import Page, report
 from scrapy_biu.sources import Document, Markup, as_document
 from scrapy_biu.units.unit import KEYS, keep_keys, main_units
@@ -62,8 +62,7 @@ def _markdown(page: Page, url: str | None, job: Job) -> str:
 
 def _markdown_feed(page: Page, url: str | None, job: Job) -> str:
     """As the feed writes it, but with all its markup, whether or not the units have spans."""
-    source = f"Source: {escaping.link(url, url)}\n\n" if url else ""
-    return f"{source}{_markdown(page, url, job)}\n---\n\n" if page.units else ""
+    return feed_entry(_markdown(page, url, job), url) if page.units else ""
 
 
 def _chunks(page: Page, url: str | None, job: Job) -> dict[str, Any]:

@@ -11,6 +11,9 @@ from pathlib import Path
 from typing import IO, Any
 
 from scrapy.extensions.postprocessing import PostProcessingManager
+from scrapy.utils.serialize import ScrapyJSONEncoder
+
+to_json = ScrapyJSONEncoder(ensure_ascii=False).encode
 
 _START_SIZE = 64 * 1024
 # The formats of Scrapy's post-processing plugins, by their first bytes.

@@ -10,20 +10,17 @@ from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 from scrapy.exporters import BaseItemExporter
 from scrapy.utils.misc import load_object
-from scrapy.utils.serialize import ScrapyJSONEncoder
 
 from scrapy_biu.crawl import spreadsheet
-from scrapy_biu.crawl.feed_files import FeedFile, JsonEscapes
+from scrapy_biu.crawl.feed_files import FeedFile, JsonEscapes, to_json
 from scrapy_biu.crawl.origin import current_origin
 from scrapy_biu.crawl.settings import Config, read_config
-from scrapy_biu.formats import escaping, markdown
+from scrapy_biu.formats import markdown
 from scrapy_biu.formats.chunking import chunks
 from scrapy_biu.formats.chunking.packing import DEFAULT_MAX_CHARS, ChunkOptions
 from scrapy_biu.units.unit import Unit, main_units
 
 logger = logging.getLogger(__name__)
-
-_to_json = ScrapyJSONEncoder(ensure_ascii=False).encode
 
 
 class _UnitExporter(BaseItemExporter):
@@ -132,7 +129,7 @@ class JsonLinesExporter(_RowExporter):
 
     def _texts(self, item: ItemAdapter, units: list[Unit]) -> Iterator[str]:
         for row in self._rows(item, units):
-            line = f"{_to_json(row)}\n"
+            line = f"{to_json(row)}\n"
             yield line if self._file.encoding == "utf-8" else line.translate(self._escapes)
 
 
@@ -219,9 +216,7 @@ class MarkdownExporter(_UnitExporter):
     main_by_default = True
 
     def _texts(self, item: ItemAdapter, units: list[Unit]) -> Iterator[str]:
-        if url := _page_url(item):
-            yield f"Source: {escaping.link(url, url)}\n\n"
-        yield f"{markdown.markdown(units, self._main_only)}\n---\n\n"
+        yield markdown.feed_entry(markdown.markdown(units, self._main_only), _page_url(item))
 
 
 def _page_url(item: ItemAdapter) -> str | None:

@@ -9,9 +9,8 @@ import re
 from collections.abc import Iterable, Mapping
 from numbers import Number
 
-from scrapy.utils.serialize import ScrapyJSONEncoder
+from scrapy_biu.crawl.feed_files import to_json
 
-_to_json = ScrapyJSONEncoder(ensure_ascii=False).encode
 _SIGN = "[=+@＝＋＠－-]"
 # A dash or a negative number alone is harmless.
 _FORMULA = re.compile(rf"(?!-(?:[0-9]+(?:\.[0-9]+)?)?\Z)(?:\s*+{_SIGN}|[\t\r\n])")
@@ -30,7 +29,7 @@ def cell(value: object) -> str:
     if isinstance(value, Number):
         return str(value)
     if isinstance(value, (list, tuple, Mapping)):
-        value = _to_json(value) if value else ""
+        value = to_json(value) if value else ""
     text = _INNER_FORMULA.sub(r"\g<0>'", str(value))
     return f"'{text}" if _FORMULA.match(text) else text
 

@@ -13,7 +13,7 @@ _CLOSING_HASHES = re.compile(r"(?<= )#(?=#*+\Z)")
 _IN_URL = re.compile(rf"[()]|{_ENTITY}")
 _NOT_IN_URL = re.compile(r"[\s<>\\`|]")
 # A renderer without formulas reads TeX as Markdown. A space, which TeX ignores, disarms these.
-_MARKUP_IN_TEX = re.compile(r"<(?=[^\s=0-9\\-])|](?=\()|&(?=#?\w{1,32};)")
+_MARKUP_IN_TEX = re.compile(rf"<(?=[^\s=0-9\\-])|](?=\()|{_ENTITY}")
 _DELIMITER_IN_TEX = re.compile(r"\\.|\$|`|\\\Z")
 _LANGUAGE = re.compile(r"[\w+#.-]+")
 

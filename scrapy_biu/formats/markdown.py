@@ -38,6 +38,12 @@ def markdown(
     return "".join(f"{line}\n" for line in markdown_lines(parts))
 
 
+def feed_entry(page_markdown: str, url: str | None) -> str:
+    """A page as the `biu-markdown` format has it: after its URL, and before a dividing line."""
+    source = f"Source: {escaping.link(url, url)}\n\n" if url else ""
+    return f"{source}{page_markdown}\n---\n\n"
+
+
 def markdown_lines(parts: list[Unit | WrittenTable]) -> list[str]:
     """Some units and tables as they stand, in their lists and quotes."""
     writer = NestingWriter()

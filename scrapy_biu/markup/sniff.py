@@ -23,11 +23,12 @@ _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 
 def refuse_binary(text: str) -> None:
     """Raise `ParseError` if this is not text at all."""
-    if _is_binary(text):
+    if is_binary(text):
         raise ParseError("page is binary data, or UTF-16 that is not declared", "binary")
 
 
-def _is_binary(text: str) -> bool:
+def is_binary(text: str) -> bool:
+    """Whether this is a PDF, or starts with too many control characters to be text."""
     start = text[:_WINDOW]
     if start.startswith("%PDF-"):
         return True

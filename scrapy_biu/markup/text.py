@@ -19,7 +19,7 @@ UNSPACED = (
     r"\u2e80-\u2fdf\u3001-\u312f\u3190-\u31ff\u3400-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff01-\uff9f"
     r"\U00020000-\U0003ffff"
 )
-_UNSPACED_CHARACTER = re.compile(f"[{UNSPACED}]")
+UNSPACED_CHARACTER = re.compile(f"[{UNSPACED}]")
 _WRAPPED_UNSPACED = re.compile(rf"(?<=[{UNSPACED}])[ \t\v\f\r]*+\n[ \t-\r]*+(?=[{UNSPACED}])")
 _SPACES = re.compile(r"[^\S\n]+")
 _LEADING_BLANK_LINES = re.compile(r"\A\s*\n")
@@ -38,7 +38,7 @@ def is_drawn(text: str) -> bool:
 
 def is_unspaced(character: str) -> bool:
     """Whether a character is of a script that puts no spaces between words."""
-    return _UNSPACED_CHARACTER.match(character) is not None
+    return UNSPACED_CHARACTER.match(character) is not None
 
 
 def drawn_offsets(text: str) -> list[int]:

@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 
 from scrapy_biu import limits
 from scrapy_biu.markup.text import drawn_offsets, line_text
-from scrapy_biu.model import Box, Break, Line, Piece, Reading
+from scrapy_biu.model import Box, Break, Line, Piece, Reading, ancestry
 from scrapy_biu.units.images import image_url
 from scrapy_biu.units.languages import code_language
 
@@ -90,16 +90,10 @@ def _is_checkbox(box: Box) -> bool:
 
 def _is_nearer(image: Box, first: Line, second: Line) -> bool:
     """Whether the first line shares as small a box with the image as the second does."""
-    above_first, above_second = set(_chain(first.box)), set(_chain(second.box))
+    above_first, above_second = set(ancestry(first.box)), set(ancestry(second.box))
     return next(
-        box in above_first for box in _chain(image) if box in above_first or box in above_second
+        box in above_first for box in ancestry(image) if box in above_first or box in above_second
     )
-
-
-def _chain(box: Box | None) -> Iterator[Box]:
-    while box is not None:
-        yield box
-        box = box.parent
 
 
 class _SpanBuilder:
@@ -198,8 +192,8 @@ def _own_type(box: Box) -> str | None:
 def _code_boxes(line: Line, nodes: list[Piece | Box]) -> list[Box]:
     """Where a code block's language may be named: on its `code`, on itself, or on a wrapper."""
     pieces = (node for node in nodes if isinstance(node, Piece) and not node.text.isspace())
-    inner = _chain(next((piece.box for piece in pieces), None))
-    around = list(_chain(line.box))[: _CODE_WRAPPERS + 1]
+    inner = ancestry(next((piece.box for piece in pieces), None))
+    around = list(ancestry(line.box))[: _CODE_WRAPPERS + 1]
     return [box for box in inner if box.tag == "code"] + [
         b for b in around if b.tag not in ("body", "html")
     ]

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from scrapy_biu.markup.text import UNSPACED
+from scrapy_biu.markup.text import UNSPACED, UNSPACED_CHARACTER
 from scrapy_biu.model import Box, Line
 
 COLONS = (":", "：")
@@ -21,7 +21,6 @@ _NUMBERING = re.compile(
     | [①-⑳⒈-⒛•·▪■●◆★※] | [*–—-](?=\s|[\u4e00-\u9fff]) )\s*""",
     re.VERBOSE,
 )
-CHINESE = re.compile(f"[{UNSPACED}]")
 _SPACE_IN_CHINESE = re.compile(rf"(?<=[{UNSPACED}])\s+(?=[{UNSPACED}])")
 _BRACKETED = re.compile(r"[(（][^()（）]*[)）]")
 _LETTER = re.compile(r"[^\W\d_]")
@@ -75,8 +74,8 @@ def is_label(text: str, is_marked: bool = False) -> bool:
     label = _BRACKETED.sub("", tidy_label(text)).strip()
     if not _LETTER.search(label) or _NOT_IN_LABEL.search(label):
         return False
-    chinese = len(CHINESE.findall(label))
-    words = len(CHINESE.sub(" ", label).split()) + chinese / _CHARACTERS_IN_A_WORD
+    chinese = len(UNSPACED_CHARACTER.findall(label))
+    words = len(UNSPACED_CHARACTER.sub(" ", label).split()) + chinese / _CHARACTERS_IN_A_WORD
     if is_marked:
         return words <= _MOST_WORDS_IF_MARKED and not (words > 1 and _CLAUSE.search(label))
     return words <= _MOST_WORDS and not _CLAUSE.search(label)

@@ -7,13 +7,12 @@ from typing import NamedTuple
 
 from scrapy_biu.analysis.bold import is_bold
 from scrapy_biu.analysis.labelled.labels import (
-    CHINESE,
     LONGEST_LABEL,
     PADDING,
     is_label,
     tidy_label,
 )
-from scrapy_biu.markup.text import line_text
+from scrapy_biu.markup.text import UNSPACED_CHARACTER, line_text
 from scrapy_biu.model import Line, Piece
 
 _MOST_STARTS = 6  # to try before each colon, which keeps the work linear
@@ -131,7 +130,7 @@ def _later_label(text: str, after: int, colon: int, edges: Edges) -> int | None:
         label = text[parted[0] : colon].split()
         runs_on = len(label) > 2 and label[0].islower()
         return None if runs_on else parted[0]
-    if CHINESE.match(text, colon - 1):
+    if UNSPACED_CHARACTER.match(text, colon - 1):
         return max(gaps, default=None)
     # Where only a space parts them, a capital tells the label from the short value before it.
     capitals = [start for start in gaps if text[start].isupper()]

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from scrapy_biu.analysis.markings import ancestry, hints
+from scrapy_biu.analysis.markings import hints
 from scrapy_biu.analysis.metadata.credits import Credit, Credits
 from scrapy_biu.analysis.metadata.names import is_job, looks_like_name, split_names
 from scrapy_biu.analysis.metadata.site import Site
 from scrapy_biu.analysis.metadata.structured import StructuredData
 from scrapy_biu.analysis.metadata.wording import is_prose, is_sentence, words
 from scrapy_biu.markup.text import line_text
-from scrapy_biu.model import Box
+from scrapy_biu.model import Box, ancestry
 
 _MAX_AUTHORS = 100
 

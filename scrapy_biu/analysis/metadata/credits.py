@@ -8,10 +8,10 @@ import re
 from functools import cached_property
 from itertools import islice, takewhile
 
-from scrapy_biu.analysis.markings import ancestry, fields, hints, pieces_by_line
+from scrapy_biu.analysis.markings import fields, hints, pieces_by_line
 from scrapy_biu.analysis.metadata.wording import MAX_SHORT_LINE, is_prose, width
 from scrapy_biu.markup.text import line_text
-from scrapy_biu.model import Box, Line, Piece, Reading
+from scrapy_biu.model import Box, Line, Piece, Reading, ancestry
 
 # How many lines from the headline count as near it, as far from it, and as beside it.
 _NEAR_BELOW, _NEAR_ABOVE = 25, 7

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import chain, combinations, groupby, pairwise
 from typing import NamedTuple
 
-from scrapy_biu.analysis.markings import ancestry, fields, hints, pieces_by_line
+from scrapy_biu.analysis.markings import fields, hints, pieces_by_line
 from scrapy_biu.analysis.metadata.site import Site
 from scrapy_biu.analysis.metadata.titles import (
     declared_headline,
@@ -19,7 +19,7 @@ from scrapy_biu.analysis.metadata.titles import (
 )
 from scrapy_biu.analysis.metadata.wording import agreement, is_prose, squeezed, width, words
 from scrapy_biu.markup.text import line_text
-from scrapy_biu.model import Line, Reading
+from scrapy_biu.model import Line, Reading, ancestry
 
 _MAX_LINES = 2000  # the headline is looked for among the first lines
 _MAX_LENGTH = 300

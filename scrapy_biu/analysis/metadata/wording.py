@@ -3,14 +3,13 @@
 import re
 from html import unescape
 
-from scrapy_biu.markup.text import UNSPACED, line_text
+from scrapy_biu.markup.text import UNSPACED, UNSPACED_CHARACTER, line_text
 
 MAX_SHORT_LINE = 250  # characters of a line that may be a byline
 
 _TAG = re.compile(r"</?(?:a|b|br|em|i|p|span|strong)\b[^<>]*+>", re.I)
 _LONG_NUMBER = re.compile(r"&#(?=\d{9})")  # `unescape` raises on thousands of digits
 _WORD = re.compile(rf"(?=\w)[{UNSPACED}]|[^\W_{UNSPACED}]+")
-_WIDE = re.compile(f"[{UNSPACED}]")
 _CREDIT = re.compile(r"(?:Posted|This entry was posted) (?:by|on|in) ")  # as blogs end a post
 _SENTENCE_END = re.compile(r"(?<![ap]\.m)[.!?。！？…][\"”’」]?$")
 
@@ -37,7 +36,7 @@ def agreement(one: set[str], other: set[str]) -> float:
 
 def width(text: str) -> int:
     """A length that compares across scripts: a Chinese or Japanese character counts twice."""
-    return len(text) + len(_WIDE.findall(text))
+    return len(text) + len(UNSPACED_CHARACTER.findall(text))
 
 
 def is_sentence(text: str) -> bool:

@@ -15,6 +15,7 @@ from scrapy_biu.analysis.metadata.structured import StructuredData
 from scrapy_biu.analysis.metadata.titles import find_site
 from scrapy_biu.analysis.metadata.wording import agreement, words
 from scrapy_biu.analysis.series.blocks import Block, Run, ancestors, page_blocks
+from scrapy_biu.markup import tags
 from scrapy_biu.model import Line, Reading
 
 MAX_FIELD_LINES = 50_000
@@ -197,7 +198,7 @@ def _names_author(line: Line, owner: Block) -> bool:
 
 def _is_margin(block: Block) -> bool:
     return (
-        block.box.tag in ("nav", "aside", "footer")
+        block.box.tag in tags.ASIDES
         or block.box.element.attr("role") in _MARGIN_ROLES
         or bool(_NAMES_MARGIN.search(block.hints))
     )

@@ -75,7 +75,7 @@ class Responses:
         except Exception as error:  # each compression has errors of its own
             raise DamageError(f"its body cannot be decompressed: {error}") from None
         unknown = result.headers.get("Content-Encoding")
-        if unknown and _is_binary(result.body[:_SNIFFED].decode("latin-1")):
+        if unknown and sniff.is_binary(result.body[:_SNIFFED].decode("latin-1")):
             raise DamageError(f"its Content-Encoding is unknown: {unknown.decode('latin-1')}")
         return result.body
 
@@ -115,12 +115,4 @@ def _starts_as_html(body: bytes) -> bool:
 def _is_page(response: Response, max_size: int) -> bool:
     if not isinstance(response, TextResponse) or not response.body:
         return False
-    return not why_no_page(response, max_size) and not _is_binary(response.text)
-
-
-def _is_binary(text: str) -> bool:
-    try:
-        sniff.refuse_binary(text)
-    except ParseError:
-        return True
-    return False
+    return not why_no_page(response, max_size) and not sniff.is_binary(response.text)

@@ -5,6 +5,7 @@ from itertools import islice
 
 from turbohtml import Element
 
+from scrapy_biu.markup import tags
 from scrapy_biu.markup.text import is_drawn
 from scrapy_biu.reading.meaning import generators
 from scrapy_biu.reading.meaning.marks import Marks, ancestors, class_names
@@ -35,7 +36,7 @@ def mark_icon(icon: Element, marks: Marks) -> None:
 def cell_around(element: Element) -> Element | None:
     """The table cell that an element is in, if that is near."""
     for ancestor in ancestors(element, _LEVELS_TO_CELL):
-        if ancestor.tag in ("td", "th") or ancestor.attr("role") in _CELL_ROLES:
+        if ancestor.tag in tags.CELLS or ancestor.attr("role") in _CELL_ROLES:
             return ancestor
     return None
 
