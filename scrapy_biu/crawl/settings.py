@@ -16,8 +16,6 @@ from scrapy_biu import limits
 from scrapy_biu.reading.rules import DELETE_RULES, Rules
 from scrapy_biu.units.unit import KEYS
 
-DEFAULT_FIELD = "bius"
-
 Normalize = bool | Literal["tree"]
 
 _DOMAIN = re.compile(r"\*|[\w.-]+")
@@ -41,7 +39,7 @@ class Config:
     enabled: bool = True
     normalize: Normalize = True
     attach: Literal["all", "first"] = "all"
-    field: str = DEFAULT_FIELD
+    field: str = "bius"
     unit_fields: tuple[str, ...] = KEYS
     xhtml_field: str | None = None
     tree_field: str | None = None

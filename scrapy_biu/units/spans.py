@@ -136,7 +136,7 @@ class _SpanBuilder:
             end = offsets[done - 1] + len(line.text[offsets[done - 1] : following].split(" ")[0])
             for key in cover or ():
                 if key not in open_spans:
-                    for span in self._start(key, node.box, line, start):
+                    for span in self._start(key, node.box, start):
                         spans.append(span)
                         open_spans[key] = span
                 if key in open_spans:
@@ -152,7 +152,7 @@ class _SpanBuilder:
         self._budget.spend(len(url))
         return [{"type": "image", "start": start, "end": end, "url": url, "alt": alt}]
 
-    def _start(self, cover: _Cover, inner: Box, line: Line, start: int) -> list[Span]:
+    def _start(self, cover: _Cover, inner: Box, start: int) -> list[Span]:
         type_, box = cover
         if type_ == "image" and box:
             return self.image(box, start, start)

@@ -29,13 +29,13 @@ def title_parts(title: str) -> list[str]:
 
 def find_site(data: StructuredData, url: str | None, lines: list[Line]) -> Site:
     """The site that a page is on, with the names that it declares or that its titles give away."""
-    return Site(data.site_names + evident_site_names(data.titles), url, lines)
+    return Site(data.site_names + _evident_site_names(data.titles), url, lines)
 
 
-def evident_site_names(titles: list[str]) -> list[str]:
+def _evident_site_names(titles: list[str]) -> list[str]:
     """Chinese sites seldom declare their names, but these have a form of their own.
 
-    >>> evident_site_names(["春茶摊晾记_茶坊网", "茶坊接入互联网"])
+    >>> _evident_site_names(["春茶摊晾记_茶坊网", "茶坊接入互联网"])
     ['茶坊网']
     """
     names = []
