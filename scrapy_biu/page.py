@@ -17,7 +17,7 @@ from scrapy_biu.reading.rules import DEFAULT_RULES, Rules
 from scrapy_biu.reading.verdicts import Verdicts
 from scrapy_biu.reading.walk import walk
 from scrapy_biu.sources import Document, Source, load
-from scrapy_biu.units.lists import integer_attribute
+from scrapy_biu.units.attributes import integer_attribute
 from scrapy_biu.units.spans import Span, line_spans
 from scrapy_biu.units.unit import KEYS, Unit, build_units
 

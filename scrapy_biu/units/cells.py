@@ -12,7 +12,7 @@ from typing_extensions import TypedDict
 from scrapy_biu import limits
 from scrapy_biu.markup import tags
 from scrapy_biu.model import Box, Reading
-from scrapy_biu.units.lists import integer_attribute
+from scrapy_biu.units.attributes import integer_attribute
 from scrapy_biu.units.outline import MAX_HEADING
 
 # HTML's own caps.

@@ -1,13 +1,12 @@
 """The markers that a browser draws before list items."""
 
-import re
 from collections import defaultdict
 from string import ascii_lowercase
 
 from scrapy_biu.model import Box, Reading
 from scrapy_biu.reading.meaning.generators import LIST_NUMBERINGS
+from scrapy_biu.units.attributes import integer_attribute
 
-_INTEGER = re.compile(r"\s*+([+-]?[0-9]{1,9})(?![0-9])")
 _ROMAN = {
     1000: "m",
     900: "cm",
@@ -23,13 +22,6 @@ _ROMAN = {
     4: "iv",
     1: "i",
 }
-
-
-def integer_attribute(box: Box, name: str, default: int) -> int:
-    """An attribute as HTML reads numbers: "3px" is 3."""
-    value = box.element.attr(name)
-    match = _INTEGER.match(value) if value else None
-    return int(match[1]) if match else default
 
 
 def markers(reading: Reading) -> list[str | None]:

@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from scrapy_biu.formats.chunking.cuts import Remainder, cuts
+from scrapy_biu.formats.chunking.cuts import cuts
 from scrapy_biu.formats.chunking.parts import Part, markdown_text, plain_text
+from scrapy_biu.formats.chunking.remainder import Remainder
 
 DEFAULT_MAX_CHARS = 2000
 _MOST_INTRODUCTIONS = 2  # such as a sentence with a colon, and then the name of a file

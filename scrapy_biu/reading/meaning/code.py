@@ -5,14 +5,9 @@ import re
 from turbohtml import Element, Node, Text
 
 from scrapy_biu.reading.meaning import generators
+from scrapy_biu.reading.meaning.elements import Classes, ancestors, child_elements, class_names
 from scrapy_biu.reading.meaning.gutters import numbers_beside, numbers_inside
-from scrapy_biu.reading.meaning.marks import (
-    Classes,
-    Marks,
-    ancestors,
-    child_elements,
-    class_names,
-)
+from scrapy_biu.reading.meaning.marks import Marks
 from scrapy_biu.reading.meaning.toolbars import toolbar_parts
 
 _ONLY_NUMBERS = re.compile(r"[\s\d.:|\u200b]*+")

@@ -7,14 +7,9 @@ from turbohtml import Element, Text
 
 from scrapy_biu.markup import tags
 from scrapy_biu.reading.meaning import generators
+from scrapy_biu.reading.meaning.elements import Classes, adjacent_elements, ancestors, class_names
 from scrapy_biu.reading.meaning.images import cell_around
-from scrapy_biu.reading.meaning.marks import (
-    Classes,
-    Marks,
-    adjacent_elements,
-    ancestors,
-    class_names,
-)
+from scrapy_biu.reading.meaning.marks import Marks
 
 _PERMALINK_SIGN = re.compile(r"\[?(?:[¶§🔗⚓∞⌘↩»]|#{1,6})\ufe0f?]?")
 _PERMALINK_WORDS = re.compile(

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from turbohtml import Element
 
-from scrapy_biu.reading.meaning.marks import child_elements, class_names
+from scrapy_biu.reading.meaning.elements import child_elements, class_names
 from scrapy_biu.reading.meaning.mathml import TOKENS, layout, token
 
 _GLYPH_CLASS = re.compile(r"\bmjx-c([0-9A-F]{1,5})\b")

@@ -9,13 +9,13 @@ from scrapy_biu.markup.repair import parse_html
 from scrapy_biu.reading.meaning import generators
 from scrapy_biu.reading.meaning.delimiters import mark_delimited, new_formula
 from scrapy_biu.reading.meaning.drawings import katex_tex, mathjax_tex
-from scrapy_biu.reading.meaning.marks import (
+from scrapy_biu.reading.meaning.elements import (
     Classes,
-    Marks,
     adjacent_elements,
     child_elements,
     class_names,
 )
+from scrapy_biu.reading.meaning.marks import Marks
 from scrapy_biu.reading.meaning.mathml import as_tex
 
 TEX_ATTRIBUTES = ("data-tex", "data-latex", "data-formula", "data-math")

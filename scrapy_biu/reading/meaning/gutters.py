@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 from turbohtml import Element, Text
 
 from scrapy_biu.reading.meaning import generators
-from scrapy_biu.reading.meaning.marks import adjacent_elements, ancestors, class_names
+from scrapy_biu.reading.meaning.elements import adjacent_elements, ancestors, class_names
 
 _NUMBER = re.compile(r"\s*+([0-9]{1,9})[.:|]?\s*+")
 # Styles that keep a number out of the selection, or set it off from the code.

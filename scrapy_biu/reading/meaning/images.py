@@ -8,7 +8,8 @@ from turbohtml import Element
 from scrapy_biu.markup import tags
 from scrapy_biu.markup.text import is_drawn
 from scrapy_biu.reading.meaning import generators
-from scrapy_biu.reading.meaning.marks import Marks, ancestors, class_names
+from scrapy_biu.reading.meaning.elements import ancestors, class_names
+from scrapy_biu.reading.meaning.marks import Marks
 
 _EMOJI = re.compile(
     "[0-9#*]?[\u200d\u203c\u2049\u20e3\u2190-\u2bff\u3030\u3297\u3299\ufe0f"

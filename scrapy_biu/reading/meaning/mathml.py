@@ -4,7 +4,7 @@ import re
 
 from turbohtml import Element
 
-from scrapy_biu.reading.meaning.marks import child_elements
+from scrapy_biu.reading.meaning.elements import child_elements
 
 TOKENS = ("mi", "mn", "mo", "mtext", "ms", "mspace")
 

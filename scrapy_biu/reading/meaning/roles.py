@@ -3,8 +3,9 @@
 from turbohtml import Element
 
 from scrapy_biu.markup import tags
+from scrapy_biu.reading.meaning.elements import ancestors
 from scrapy_biu.reading.meaning.images import mark_icon
-from scrapy_biu.reading.meaning.marks import Marks, ancestors
+from scrapy_biu.reading.meaning.marks import Marks
 
 _TAGS = {
     **dict.fromkeys(("table", "grid", "treegrid"), "table"),

@@ -9,9 +9,10 @@ from scrapy_biu.css.style import Style
 from scrapy_biu.markup import tags
 from scrapy_biu.reading.meaning.code import mark_code
 from scrapy_biu.reading.meaning.decoration import mark_decoration
+from scrapy_biu.reading.meaning.elements import Classes
 from scrapy_biu.reading.meaning.formulas import MATH_TAGS, TEX_ATTRIBUTES, mark_formulas
 from scrapy_biu.reading.meaning.images import mark_images
-from scrapy_biu.reading.meaning.marks import Classes, Marks
+from scrapy_biu.reading.meaning.marks import Marks
 from scrapy_biu.reading.meaning.roles import mark_roles
 from scrapy_biu.reading.meaning.shadow import mark_shadow_roots
 from scrapy_biu.reading.meaning.tabs import CONTROLS, mark_accordions, mark_tabs

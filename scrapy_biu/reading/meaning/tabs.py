@@ -7,13 +7,13 @@ from turbohtml import Element, Node
 
 from scrapy_biu.markup import tags
 from scrapy_biu.reading.meaning import generators
-from scrapy_biu.reading.meaning.marks import (
+from scrapy_biu.reading.meaning.elements import (
     Classes,
-    Marks,
     adjacent_elements,
     ancestors,
     child_elements,
 )
+from scrapy_biu.reading.meaning.marks import Marks
 
 # The attributes by which a label names its panel.
 CONTROLS = ("aria-controls", "data-bs-target", "data-target")

@@ -5,7 +5,7 @@ import re
 from turbohtml import Element
 
 from scrapy_biu.reading.meaning import generators
-from scrapy_biu.reading.meaning.marks import adjacent_elements, ancestors, class_names
+from scrapy_biu.reading.meaning.elements import adjacent_elements, ancestors, class_names
 
 _COPY_CLASS = re.compile(r"copy(?!right|able)|clipboard", re.IGNORECASE)
 _COPY_LABEL = re.compile(
