@@ -9,7 +9,7 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from scrapy_biu.analysis.bold import is_bold, line_pieces
+from scrapy_biu.analysis.pieces import is_bold, line_pieces
 from scrapy_biu.model import Box, Line, Reading
 from scrapy_biu.units.cells import Grid, Slot, header_rows
 

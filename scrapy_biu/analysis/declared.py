@@ -16,14 +16,16 @@ _MICRODATA = ", ".join(
 )
 
 
-class Metadata(NamedTuple):
+class LabelMetadata(NamedTuple):
+    """The little that the main-content label reads. `Page.metadata` uses `Declarations`."""
+
     title: str
     description: str  # often the first words of the main text
-    type: str
+    type: str  # Open Graph's, such as "article"
     is_dated: bool
 
 
-def read_metadata(reading: Reading) -> Metadata:
+def read_metadata(reading: Reading) -> LabelMetadata:
     """The title, and the few `meta` elements that the label uses."""
     root = cast("Element", reading.root.element)
     said = {
@@ -32,7 +34,7 @@ def read_metadata(reading: Reading) -> Metadata:
         for meta in root.select(":is(head, body) > meta")
     }
     description = said.get("og:description") or said.get("description", "")
-    return Metadata(
+    return LabelMetadata(
         reading.title.text[:_MAX_LENGTH] if reading.title else "",
         " ".join(description[:_MAX_LENGTH].split()),
         said.get("og:type", "").lower(),

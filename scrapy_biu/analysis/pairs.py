@@ -5,10 +5,10 @@ from itertools import chain
 from typing_extensions import TypedDict
 
 from scrapy_biu import limits
-from scrapy_biu.analysis.labelled.labels import Found
-from scrapy_biu.analysis.labelled.lines import from_lines
-from scrapy_biu.analysis.labelled.rows import from_tables
-from scrapy_biu.analysis.labelled.terms import from_terms
+from scrapy_biu.analysis.pairing.labels import Found
+from scrapy_biu.analysis.pairing.lines import from_lines
+from scrapy_biu.analysis.pairing.rows import from_tables
+from scrapy_biu.analysis.pairing.terms import from_terms
 from scrapy_biu.model import Line, Reading
 from scrapy_biu.units.paths import box_paths
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scrapy_biu.analysis.declared import Metadata
+from scrapy_biu.analysis.declared import LabelMetadata
 from scrapy_biu.analysis.label.arrays import Array, last_where, numbered, paired
 from scrapy_biu.analysis.label.boxes import Boxes
 from scrapy_biu.analysis.label.characters import Characters
@@ -34,7 +34,7 @@ class Layout:
         heading: The number of that heading, or of the first line if there is none.
     """
 
-    def __init__(self, lines: list[Line], metadata: Metadata) -> None:
+    def __init__(self, lines: list[Line], metadata: LabelMetadata) -> None:
         self.lines, self.metadata = lines, metadata
         texts = [line.text for line in lines]
         self.position = np.arange(len(lines))

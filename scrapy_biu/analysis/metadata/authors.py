@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from scrapy_biu.analysis.markings import hints
 from scrapy_biu.analysis.metadata.credits import Credit, Credits
+from scrapy_biu.analysis.metadata.hints import hints
 from scrapy_biu.analysis.metadata.names import is_job, looks_like_name, split_names
 from scrapy_biu.analysis.metadata.site import Site
 from scrapy_biu.analysis.metadata.structured import StructuredData

@@ -8,8 +8,9 @@ import re
 from functools import cached_property
 from itertools import islice, takewhile
 
-from scrapy_biu.analysis.markings import fields, hints, pieces_by_line
+from scrapy_biu.analysis.metadata.hints import hints
 from scrapy_biu.analysis.metadata.wording import MAX_SHORT_LINE, is_prose, width
+from scrapy_biu.analysis.pieces import piece_texts, pieces_by_line
 from scrapy_biu.markup.text import line_text
 from scrapy_biu.model import Box, Line, Piece, Reading, ancestry
 
@@ -51,7 +52,7 @@ class Credit:
     ) -> None:
         self.line = line
         self.pieces = pieces
-        self.text = "\t".join(fields(pieces))[: 2 * MAX_SHORT_LINE]
+        self.text = "\t".join(piece_texts(pieces))[: 2 * MAX_SHORT_LINE]
         self.before = before
         self.distance = distance
         self._around = around

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Literal, NamedTuple
 
-from scrapy_biu.analysis.markings import hints
 from scrapy_biu.analysis.metadata.credits import Credit, Credits
 from scrapy_biu.analysis.metadata.dates import find_dates, read_date
+from scrapy_biu.analysis.metadata.hints import hints
 from scrapy_biu.analysis.metadata.structured import StructuredData
 from scrapy_biu.analysis.metadata.wording import is_prose, is_sentence, width
 from scrapy_biu.model import Line

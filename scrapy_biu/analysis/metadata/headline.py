@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import chain, combinations, groupby, pairwise
 from typing import NamedTuple
 
-from scrapy_biu.analysis.markings import fields, hints, pieces_by_line
+from scrapy_biu.analysis.metadata.hints import hints
 from scrapy_biu.analysis.metadata.site import Site
 from scrapy_biu.analysis.metadata.titles import (
     declared_headline,
@@ -18,6 +18,7 @@ from scrapy_biu.analysis.metadata.titles import (
     without_site,
 )
 from scrapy_biu.analysis.metadata.wording import agreement, is_prose, squeezed, width, words
+from scrapy_biu.analysis.pieces import piece_texts, pieces_by_line
 from scrapy_biu.markup.text import line_text
 from scrapy_biu.model import Line, Reading, ancestry
 
@@ -207,8 +208,8 @@ def _own_text(reading: Reading, headline: _Candidate, titles: list[str]) -> str:
     declared = {squeezed(text): text for title in titles for text in (title, main_part(title))}
     text = headline.text
     pieces = list(chain(*pieces_by_line(reading, headline.lines).values()))
-    buttons = fields([piece for piece in pieces if piece.box.tag == "button"])
-    parts = [part for part in fields(pieces) if part not in buttons][:_MAX_FIELDS]
+    buttons = piece_texts([piece for piece in pieces if piece.box.tag == "button"])
+    parts = [part for part in piece_texts(pieces) if part not in buttons][:_MAX_FIELDS]
     if squeezed(text) not in declared:
         # A title that quotes some of its elements tells which of them are the headline.
         runs = (squeezed("".join(parts[i:j])) for i, j in combinations(range(len(parts) + 1), 2))

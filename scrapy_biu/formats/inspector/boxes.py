@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from scrapy_biu.analysis.bold import line_pieces
+from scrapy_biu.analysis.pieces import line_pieces
 from scrapy_biu.formats.inspector.naming import selector_of
 from scrapy_biu.model import Box, Reading
 from scrapy_biu.reading.verdicts import Verdicts

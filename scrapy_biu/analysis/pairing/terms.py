@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 
-from scrapy_biu.analysis.labelled.labels import COLONS, LONGEST_TERM, Found, joined, tidy_label
-from scrapy_biu.analysis.labelled.splitting import starts_with_label
+from scrapy_biu.analysis.pairing.labels import COLONS, LONGEST_TERM, Found, joined, tidy_label
+from scrapy_biu.analysis.pairing.splitting import starts_with_label
 from scrapy_biu.model import Box, Line, Reading
 
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from scrapy_biu import limits
-from scrapy_biu.analysis.bold import is_bold, line_pieces
-from scrapy_biu.analysis.labelled.labels import COLONS, Found, tidy_label
-from scrapy_biu.analysis.labelled.splitting import labelled_values, starts_with_label
+from scrapy_biu.analysis.pairing.labels import COLONS, Found, tidy_label
+from scrapy_biu.analysis.pairing.splitting import labelled_values, starts_with_label
+from scrapy_biu.analysis.pieces import is_bold, line_pieces
 from scrapy_biu.model import Line, Piece, Reading
 
 MAX_COLONS = 50_000

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from scrapy_biu.analysis.bold import is_bold
-from scrapy_biu.analysis.labelled.labels import (
+from scrapy_biu.analysis.pairing.labels import (
     LONGEST_LABEL,
     PADDING,
     is_label,
     tidy_label,
 )
+from scrapy_biu.analysis.pieces import is_bold
 from scrapy_biu.markup.text import UNSPACED_CHARACTER, line_text
 from scrapy_biu.model import Line, Piece
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from scrapy_biu.analysis.data_tables import Cells, DataTable, data_tables
-from scrapy_biu.analysis.labelled.labels import COLONS, LONGEST_TERM, Found, is_label, tidy_label
+from scrapy_biu.analysis.pairing.labels import COLONS, LONGEST_TERM, Found, is_label, tidy_label
 from scrapy_biu.model import Box, Reading
 from scrapy_biu.units.attributes import integer_attribute
 from scrapy_biu.units.cells import table_grids
