@@ -5,13 +5,12 @@ tags, and the text of all cells would run together.
 """
 
 import re
-from collections.abc import Iterator
-from itertools import accumulate
 
 import turbohtml
 from turbohtml import Token, TokenType
 
 from scrapy_biu.markup import sniff, tags
+from scrapy_biu.markup.insertion import MissingTags, insert_tags
 
 _TABLE_PART = re.compile(rf"<(?:{'|'.join(sorted(tags.TABLE_PARTS))})[\s/>]", re.IGNORECASE)
 _HOLDS_CONTENT = tags.CELLS | {"tr", "caption"}
@@ -26,20 +25,11 @@ def with_missing_tables(html: str) -> str:
     """
     if sniff.is_document(html) or not _TABLE_PART.search(html):
         return html
-    # The tokenizer counts lines and columns after it has made all line ends alike.
-    text = html.replace("\r\n", "\n").replace("\r", "\n")
-    line_offsets = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
-    parts: list[str] = []
-    copied = 0
-    for token, missing_tag in _missing_tags(text):
-        offset = line_offsets[token.line - 1] + token.col
-        parts += text[copied:offset], missing_tag
-        copied = offset
-    return "".join([*parts, text[copied:]]) if parts else html
+    return insert_tags(html, _missing_tags)
 
 
-def _missing_tags(html: str) -> Iterator[tuple[Token, str]]:
-    """Each `<table>` or `</table>` that is missing, with the token that it belongs before."""
+def _missing_tags(html: str) -> MissingTags:
+    """Each `<table>` or `</table>` that is missing."""
     own_tables = 0  # how many of the fragment's own tables are open
     in_added_table = in_row = in_content = False
     for token in turbohtml.tokenize(html):
