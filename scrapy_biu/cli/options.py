@@ -18,7 +18,7 @@ from scrapy_biu.formats.chunking.packing import DEFAULT_MAX_CHARS
 
 _BY_SUFFIX = {"csv": "biu-csv", "md": "biu-markdown", "txt": "biu-text", "jl": "jsonl"}
 # The options that only some formats take.
-_FORMATS_OF = {
+_FORMATS_OF_OPTION = {
     **dict.fromkeys(("max_chars", "max_tokens", "count_tokens", "markdown"), ("biu-chunks",)),
     **dict.fromkeys(("no_links", "no_images"), ("markdown", "biu-markdown")),
 }
@@ -35,7 +35,7 @@ def destinations(opts: argparse.Namespace) -> list[Destination]:
 
 def job_for(opts: argparse.Namespace, config: Config, wanted: list[Destination]) -> Job:
     formats = frozenset(to.format for to in wanted)
-    for option, needed in _FORMATS_OF.items():
+    for option, needed in _FORMATS_OF_OPTION.items():
         if getattr(opts, option) is not None and formats.isdisjoint(needed):
             raise ValueError(f"{_flag(option)} needs --format {' or '.join(needed)}")
     for option in ("max_chars", "max_tokens"):

@@ -12,8 +12,8 @@ from turbohtml import Element, Text
 from scrapy_biu.css.style import NO_STYLE, Style
 from scrapy_biu.markup.sizes import text_size, text_sizes
 
-_LEAST = 200  # characters
-_SHARE = 0.9
+_LEAST_TEXT = 200  # characters
+_HIDDEN_SHARE = 0.9
 _UNCOUNTED = frozenset(["head", "script", "style", "template", "svg", "select", "noscript"])
 
 
@@ -35,7 +35,7 @@ def _blanking_rule(root: Element, styles: dict[Element, Style]) -> str | None:
     by_rule: Counter[str | None] = Counter()
     for element in _hidden_parts(root, styles, wrappers):
         by_rule[styles[element].hidden_by] += sizes[element]
-    least = max(_LEAST, _SHARE * sizes[root])
+    least = max(_LEAST_TEXT, _HIDDEN_SHARE * sizes[root])
     return next((rule for rule, size in by_rule.items() if size > least), None)
 
 
@@ -46,7 +46,7 @@ def _hidden_parts(
     shown = 0
     hidden = []
     stack = [iter(root)]
-    while stack and shown <= _LEAST:
+    while stack and shown <= _LEAST_TEXT:
         node = next(stack[-1], None)
         if node is None:
             stack.pop()
@@ -58,4 +58,4 @@ def _hidden_parts(
                 hidden.append(node)
             else:
                 stack.append(iter(node))
-    return hidden if shown <= _LEAST else []
+    return hidden if shown <= _LEAST_TEXT else []

@@ -74,7 +74,7 @@ def _styles(
     root: Element, properties: frozenset[str], matches: list[Match], variables: Variables | None
 ) -> dict[Element, Style]:
     styles: dict[Element, Style] = {}
-    for causes, elements in _alike(root, matches).items():
+    for causes, elements in _grouped_by_causes(root, matches).items():
         winners = _winners(causes, matches, properties)
         effects = {field: winner.value.value for field, winner in winners.items()}
         unresolved = {f: value for f, value in effects.items() if isinstance(value, Unresolved)}
@@ -85,14 +85,14 @@ def _styles(
         for element in elements:
             for field, (name, text) in unresolved.items():
                 resolved = variables.resolve(text, element) if variables else None
-                setting = read_value(name, resolved) if resolved else None
-                effects[field] = setting[1] if setting else getattr(NO_STYLE, field)
+                parsed = read_value(name, resolved) if resolved else None
+                effects[field] = parsed[1] if parsed else getattr(NO_STYLE, field)
             if (style := _style(effects, winners)) != NO_STYLE:
                 styles[element] = style
     return styles
 
 
-def _alike(root: Element, matches: list[Match]) -> dict[_Causes, list[Element]]:
+def _grouped_by_causes(root: Element, matches: list[Match]) -> dict[_Causes, list[Element]]:
     """The elements, grouped so that the cascade runs once for all that have the same rules."""
     causes: defaultdict[Element, list[int | str]] = defaultdict(list)
     for number, match in enumerate(matches):

@@ -9,10 +9,10 @@ from scrapy_biu.css.selectors import Selector
 from scrapy_biu.markup.nodes import count
 
 _SELECTOR_STEPS = 10
-_NODES_A_STEP = 20  # turbohtml searches this many nodes while Python takes one step
-_CHARACTERS_A_PASS = 100  # a longer selector costs as much as several
-_CLASS_CHARACTERS_A_STEP = 200
-_COMMENTS_A_STEP = 100  # `:empty` and `:first-child` have to skip them
+_NODES_PER_STEP = 20  # turbohtml searches this many nodes while Python takes one step
+_CHARACTERS_PER_PASS = 100  # a longer selector costs as much as several
+_CLASS_CHARACTERS_PER_STEP = 200
+_COMMENTS_PER_STEP = 100  # `:empty` and `:first-child` have to skip them
 _USUAL_DEPTH = 64
 _DEEP_PAGE_FACTOR = 8  # a test may climb through all of an element's ancestors
 
@@ -50,11 +50,11 @@ class Finder:
         if selector.subject:
             tests = len(self.by_name[selector.subject])
         else:
-            tests = self._node_count // _NODES_A_STEP
+            tests = self._node_count // _NODES_PER_STEP
         tests *= _DEEP_PAGE_FACTOR if self._is_deep else 1
-        tests += self._longest_class // _CLASS_CHARACTERS_A_STEP
-        tests += self._comment_count // _COMMENTS_A_STEP
-        return _SELECTOR_STEPS + tests * (1 + len(selector.text) // _CHARACTERS_A_PASS)
+        tests += self._longest_class // _CLASS_CHARACTERS_PER_STEP
+        tests += self._comment_count // _COMMENTS_PER_STEP
+        return _SELECTOR_STEPS + tests * (1 + len(selector.text) // _CHARACTERS_PER_PASS)
 
     def find(self, selector: Selector) -> list[Element]:
         """The elements for a selector that could match, in no particular order."""

@@ -19,7 +19,7 @@ _AT_RULE = re.compile(r"(@[\w-]*+)\s*+(.*)", re.DOTALL)
 _STATEMENT_STEPS = 10
 _SELECTOR_STEPS = 25
 _CONDITION_STEPS = 3  # for each character
-_BYTES_AN_ENTRY = 600  # what a rule, a variable or a layer takes in memory, roughly
+_BYTES_PER_ENTRY = 600  # what a rule, a variable or a layer takes in memory, roughly
 
 
 class Rule(NamedTuple):
@@ -64,7 +64,7 @@ def parse_sheet(css: str, properties: frozenset[str]) -> Sheet:
     sheet = parser.sheet
     if sheet.steps > limits.MAX_PARSE_STEPS:
         sheet = Sheet(steps=sheet.steps)
-    sheet.size += sys.getsizeof(css) + 2 * _BYTES_AN_ENTRY
+    sheet.size += sys.getsizeof(css) + 2 * _BYTES_PER_ENTRY
     return sheet
 
 
@@ -78,7 +78,7 @@ class _Parser:
         sheet = self.sheet
         sheet.preamble = list(preamble(css))
         sheet.steps += _STATEMENT_STEPS * len(sheet.preamble)
-        sheet.size += _BYTES_AN_ENTRY * len(sheet.preamble)
+        sheet.size += _BYTES_PER_ENTRY * len(sheet.preamble)
         stack = [_Context()]
         pending: list[str] = []  # the declarations since the last nested rule
         spoiled = False  # a stray `}` or `;` becomes part of the next selector
@@ -143,7 +143,7 @@ class _Parser:
     def _add_layer(self, layer: Layer) -> Layer:
         layer = layer[: limits.MAX_NESTING]
         self.sheet.steps += _SELECTOR_STEPS * len(layer)
-        self.sheet.size += _BYTES_AN_ENTRY
+        self.sheet.size += _BYTES_PER_ENTRY
         self.sheet.layers[layer] = None
         return layer
 
@@ -163,7 +163,7 @@ class _Parser:
         if sheet.steps > limits.MAX_PARSE_STEPS:
             return
         for selector in parse_selectors(context.selectors) or ():
-            sheet.size += _BYTES_AN_ENTRY * len(groups) + 2 * len(selector.text)
+            sheet.size += _BYTES_PER_ENTRY * len(groups) + 2 * len(selector.text)
             key = selector.required[-1] if selector.required else ""
             for group in groups:
                 rule = Rule(selector, group, self._position, context.layer, bool(context.applies))

@@ -163,8 +163,8 @@ def style_values(block: str, properties: frozenset[str]) -> list[StyleValue]:
         if name == "all" and text.lower() in (*_RESETS, "initial"):
             names = sorted(properties)
         for name in names:
-            if setting := read_value(name, text):
-                found[setting[0], important] = setting[1]
+            if parsed := read_value(name, text):
+                found[parsed[0], important] = parsed[1]
     return [StyleValue(field, value, important) for (field, important), value in found.items()]
 
 

@@ -52,7 +52,7 @@ def inline_markdown(unit: Unit) -> str:
     harmless = "".join(mark for mark in "~$" if text.count(mark) == 1 and not spans)
     if not spans and not links:
         return escaping.inline(text, harmless=harmless)
-    text = _lowered(text, spans)
+    text = _with_plain_digits(text, spans)
     ranges = [_Range("link", link["start"], link["end"], link["url"]) for link in links]
     ranges += (_Range(s["type"], s["start"], s["end"]) for s in spans if s["type"] in _MARKUP)
     tokens = _tokens(text, ranges, spans, harmless)
@@ -66,7 +66,7 @@ def image_markdown(span: Span) -> str:
     return alt if _is_refused(span["url"]) else f"![{alt}]({escaping.target(span['url'])})"
 
 
-def _lowered(text: str, spans: list[Span]) -> str:
+def _with_plain_digits(text: str, spans: list[Span]) -> str:
     """Write `2³¹` as `2<sup>31</sup>`, where its span would otherwise raise it twice."""
     shifted = [s for s in spans if s["type"] in _PLAIN and text[s["start"] - 1].isdecimal()]
     characters = list(text) if shifted else []

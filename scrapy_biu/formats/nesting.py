@@ -43,7 +43,7 @@ class NestingWriter:
             openers[items[-1]] = f"{marker} "
         if opened and shared < len(self._open):
             same_list = self._open[shared].list_path == opened[0].list_path
-            openers[0] = _after(self._openers[shared], openers[0], same_list)
+            openers[0] = _numbered_after(self._openers[shared], openers[0], same_list)
         indent = _indent(self._openers[:shared])
         if self.lines and not (opened and self._continues_list(shared, opened[0], openers[0])):
             self.lines.append(indent.rstrip())
@@ -83,7 +83,7 @@ def _indent(openers: list[str]) -> str:
     return "".join(opener if opener == "> " else " " * len(opener) for opener in openers)
 
 
-def _after(previous: str, opener: str, same_list: bool) -> str:
+def _numbered_after(previous: str, opener: str, same_list: bool) -> str:
     """Renderers number on from the list before, unless the sign after the number changes."""
     if not (previous[0].isdigit() and opener[0].isdigit()):
         return opener

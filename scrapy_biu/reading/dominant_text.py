@@ -10,7 +10,7 @@ from turbohtml import Element, Text
 from scrapy_biu.markup.nodes import nodes_under
 from scrapy_biu.markup.sizes import text_size, text_sizes
 
-_LEAST = 200  # characters
+_LEAST_TEXT = 200  # characters
 _MOST_MEASURED = 1_000_000
 _UNCOUNTED = frozenset(
     ["head", "script", "style", "template", "svg", "select", "textarea", "datalist", "iframe"]
@@ -31,9 +31,9 @@ class DominantText:
         # That stops paying when nested elements have the same text measured again and again.
         if self._measured < _MOST_MEASURED:
             text = element.text
-            self._measured += len(text) + _LEAST
+            self._measured += len(text) + _LEAST_TEXT
             size = text_size(text)
-            if size <= _LEAST or self._page_has(2 * size):
+            if size <= _LEAST_TEXT or self._page_has(2 * size):
                 return False
         return element in self._holders
 
@@ -46,5 +46,5 @@ class DominantText:
     @cached_property
     def _holders(self) -> set[Element]:
         sizes = text_sizes(self._root, _UNCOUNTED)
-        most = max(_LEAST, sizes[self._root] / 2)
+        most = max(_LEAST_TEXT, sizes[self._root] / 2)
         return {element for element, size in sizes.items() if size > most}

@@ -15,7 +15,7 @@ SpanType = Literal[
     "strong", "emphasis", "struck", "sup", "sub", "code", "math", "image", "time", "checkbox"
 ]
 _CODE_WRAPPERS = 6  # how far above a code block its language may be named
-_MOST_ALT = 1000
+_LONGEST_ATTRIBUTE = 1000
 
 
 class Span(TypedDict):
@@ -148,7 +148,7 @@ class _SpanBuilder:
         url = image_url(box, self._base_url)
         if not url:
             return []
-        alt = line_text((box.element.attr("alt") or "")[:_MOST_ALT])
+        alt = line_text((box.element.attr("alt") or "")[:_LONGEST_ATTRIBUTE])
         self._budget.spend(len(url))
         return [{"type": "image", "start": start, "end": end, "url": url, "alt": alt}]
 
@@ -164,7 +164,7 @@ class _SpanBuilder:
         elif type_ == "math" and box:
             span["display"] = box.verdict.breaks or box.element.attr("display") == "block"
         elif type_ == "time" and box:
-            span["datetime"] = line_text((box.element.attr("datetime") or "")[:_MOST_ALT])
+            span["datetime"] = line_text((box.element.attr("datetime") or "")[:_LONGEST_ATTRIBUTE])
         return [span]
 
     def _covers(self, box: Box) -> tuple[_Cover, ...]:

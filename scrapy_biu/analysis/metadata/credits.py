@@ -103,7 +103,7 @@ class Credits:
         lines = self._reading.lines
         distances = {number: number - self._end + 1 for number in self._opening() + self._footer()}
         # A byline is more often below.
-        distances |= {number: 2 * (self._start - number) + 1 for number in self._overline()}
+        distances |= {number: 2 * (self._start - number) + 1 for number in self._above_headline()}
         pieces = pieces_by_line(self._reading, [lines[number] for number in distances])
         return [
             Credit(lines[n], pieces[lines[n]], self._text_before(n), distances[n], self._around)
@@ -165,7 +165,7 @@ class Credits:
                 numbers.append(number)
         return numbers[:_NEAR_ABOVE]
 
-    def _overline(self) -> list[int]:
+    def _above_headline(self) -> list[int]:
         """The numbers of the short lines from the headline up to the site's header or menu."""
         numbers = []
         for number in reversed(range(max(0, self._start - _NEAR_ABOVE), self._start)):

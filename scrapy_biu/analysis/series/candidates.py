@@ -8,7 +8,7 @@ from scrapy_biu.analysis.series.blocks import Block, Run, likeness
 from scrapy_biu.analysis.series.evidence import Evidence, Field, FieldType
 from scrapy_biu.markup import tags
 
-_MOST = 0.7  # the share of blocks that must agree on a field or a gap
+_AGREEING_SHARE = 0.7  # the share of blocks that must agree on a field or a gap
 _MOST_SIBLINGS_IN_A_RECORD = 8
 _STRENGTH: dict[FieldType, float] = {"byline": 1.0, "price": 1.0, "title": 0.7}
 
@@ -36,14 +36,14 @@ def candidate(group: list[Block], evidence: Evidence) -> Series | None:
         return None
     marked = [block for block in fields if _has_type(fields[block], field)]
     strength = _STRENGTH[field.type]
-    if counts[field] >= _MOST * len(fields):
+    if counts[field] >= _AGREEING_SHARE * len(fields):
         blocks = _without_strays(list(fields), marked)
         runs = _with_siblings(blocks) or _alone(blocks)
         return Series(runs, field.type, strength * counts[field] / len(blocks))
     # Rows that take turns, such as a post's byline and its text, can look alike.
     marked = [block for block in fields if field in fields[block]]
     if len(marked) > 2 and (runs := _with_siblings(marked)):
-        return Series(runs, field.type, strength * _MOST)
+        return Series(runs, field.type, strength * _AGREEING_SHARE)
     if len(marked) > 2 and len(marked) >= len(fields) / 2:
         return Series(_alone(marked), field.type, strength * len(marked) / len(fields))
     return None
@@ -86,7 +86,7 @@ def _with_siblings(blocks: list[Block]) -> list[Run]:
         return []
     widths = Counter(width for _, width in gaps)
     width, count = widths.most_common(1)[0]
-    is_regular = count >= _MOST * len(gaps) or blocks[0].box.verdict.role in tags.HEADINGS
+    is_regular = count >= _AGREEING_SHARE * len(gaps) or blocks[0].box.verdict.role in tags.HEADINGS
     if not (is_regular and 0 < width < _MOST_SIBLINGS_IN_A_RECORD):
         return []
     before_gap = next(block for block, found in gaps if found == width)

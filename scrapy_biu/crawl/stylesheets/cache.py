@@ -11,7 +11,7 @@ from twisted.python.failure import Failure
 
 T = TypeVar("T")
 
-_BYTES_AN_ENTRY = 500
+_BYTES_PER_ENTRY = 500
 
 
 class DownloadCache(Generic[T]):
@@ -36,7 +36,7 @@ class DownloadCache(Generic[T]):
 
     def _finish(self, result: T | Failure, url: str) -> None:
         if not isinstance(result, Failure):
-            size = self._size_of(result) + len(url) + _BYTES_AN_ENTRY
+            size = self._size_of(result) + len(url) + _BYTES_PER_ENTRY
             if size <= self._done.maxsize:
                 self._done[url] = result, size
         for waiter in self._waiting.pop(url):

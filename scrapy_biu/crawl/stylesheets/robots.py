@@ -19,7 +19,7 @@ from scrapy_biu.crawl.stylesheets.hosts import Hosts, origin, same_origin
 _CACHE_BYTES = 8 * 1024 * 1024
 _MOST_READ = 500 * 1024  # bytes, the least that RFC 9309 asks for
 _MOST_REDIRECTS = 5
-_PARSED_BYTES_A_BYTE = 10
+_PARSED_BYTES_PER_BYTE = 10
 
 
 class _RobotsFile(NamedTuple):
@@ -67,4 +67,4 @@ class Robots:
             parser = parser_class.from_crawler(self._crawler, body)
         except Exception:
             return _RobotsFile()
-        return _RobotsFile(parser, _PARSED_BYTES_A_BYTE * len(body))
+        return _RobotsFile(parser, _PARSED_BYTES_PER_BYTE * len(body))

@@ -70,7 +70,9 @@ class Packer:
             if room < -1:
                 break
             near.append(part)
-        count = _most(range(1, len(near) + 1), lambda n: self._fits(self._chunk + near[:n]))
+        count = _largest_fitting(
+            range(1, len(near) + 1), lambda n: self._fits(self._chunk + near[:n])
+        )
         self._chunk += (self._waiting.popleft() for _ in range(count))
 
     def _place(self, part: Part) -> None:
@@ -153,11 +155,11 @@ class Packer:
             return reach
         places = cuts(rest.text(2 * reach + 40), rest.unit["kind"] == "code", reach)
         for lengths in places if any_cut else islice(places, 1):
-            if length := _most(lengths, fits):
+            if length := _largest_fitting(lengths, fits):
                 # Code is better cut at a blank line, if one is near.
                 blank_line = rest.text(length + 2).rfind("\n\n", length * 2 // 3 + 1)
                 return blank_line if blank_line > 0 and fits(blank_line) else length
-        return _most(range(1, reach + 1), fits) if any_cut else 0
+        return _largest_fitting(range(1, reach + 1), fits) if any_cut else 0
 
     def _end_chunk(self, unless_repeated: Part | None = None) -> None:
         is_repeat = self._texts and self._chunk == [unless_repeated]
@@ -166,7 +168,7 @@ class Packer:
         self._chunk = []
 
 
-def _most(amounts: Sequence[int], fits: Callable[[int], bool]) -> int:
+def _largest_fitting(amounts: Sequence[int], fits: Callable[[int], bool]) -> int:
     """The largest of the rising amounts that fits, or 0. Most often that is the last."""
     best, low, high = 0, 0, len(amounts) - 1
     middle = high

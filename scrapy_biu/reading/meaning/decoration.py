@@ -21,7 +21,7 @@ _EDIT_WORDS = re.compile(r"\[?\s*(?:edit|编辑|編輯|編集|bearbeiten|modifie
 _LIGATURE = re.compile(r"[a-z0-9_]{2,40}|[\ue000-\uf8ff]")  # an icon's name, or its own character
 _WORD = re.compile(r"\d|[^\W\d]+")
 _LINK_OR_HEADING = "a, h1, h2, h3, h4, h5, h6"
-_LONGEST_AID = 300  # characters. A longer text for screen readers is more likely content.
+_LONGEST_SHORT_TEXT = 300  # characters. A longer text for screen readers is more likely content.
 
 
 def mark_decoration(
@@ -38,7 +38,7 @@ def mark_decoration(
         if _PERMALINK_SIGN.fullmatch(_short_text(link) or "") and link.closest(_LINK_OR_HEADING):
             marks.decoration.add(link)
     for link in classes.find(generators.EDIT_LINKS):
-        if len(link.text) < _LONGEST_AID and (link.tag == "a" or link.find("a")):
+        if len(link.text) < _LONGEST_SHORT_TEXT and (link.tag == "a" or link.find("a")):
             marks.decoration.add(link)
     for icon in classes.find(generators.ICON_FONTS):
         if _is_ligature(icon):
@@ -46,8 +46,8 @@ def mark_decoration(
     for price in classes.find(generators.STRUCK):
         if price.tag == "span":
             marks.tags.setdefault(price, "s")
-    for aid in dict.fromkeys([*classes.find(generators.SCREEN_READER_ONLY), *clipped]):
-        _mark_screen_reader_text(aid, marks)
+    for element in dict.fromkeys([*classes.find(generators.SCREEN_READER_ONLY), *clipped]):
+        _mark_screen_reader_text(element, marks)
 
 
 def _is_permalink(link: Element) -> bool:
@@ -80,42 +80,42 @@ def _is_ligature(icon: Element) -> bool:
     return _LIGATURE.fullmatch(text) is not None
 
 
-def _mark_screen_reader_text(aid: Element, marks: Marks) -> None:
-    text = _short_text(aid)
+def _mark_screen_reader_text(element: Element, marks: Marks) -> None:
+    text = _short_text(element)
     # A class such as "md:not-sr-only" shows it again on a wide screen.
     is_shown = any(
-        name.endswith("not-sr-only") and "focus" not in name for name in class_names(aid)
+        name.endswith("not-sr-only") and "focus" not in name for name in class_names(element)
     )
-    if not text or is_shown or aid.tag in ("html", "body"):
+    if not text or is_shown or element.tag in ("html", "body"):
         return
-    if any(wrapper in marks.formulas for wrapper in ancestors(aid, 2)):
+    if any(wrapper in marks.formulas for wrapper in ancestors(element, 2)):
         return
-    marks.inline.add(aid)  # it is taken out of the flow, and so breaks no line
-    twins = _twins(aid, text)
-    marks.decoration.update(twins)
-    marks.inline.update(twins)
-    if twins and " " in text and aid not in marks.contents:
+    marks.inline.add(element)  # it is taken out of the flow, and so breaks no line
+    copies = _visible_copies(element, text)
+    marks.decoration.update(copies)
+    marks.inline.update(copies)
+    if copies and " " in text and element not in marks.contents:
         # Nobody saw this phrase in its line, so the page has put no spaces around it.
-        marks.contents[aid] = [Text(" "), *aid, Text(" ")]
-    cell = cell_around(aid)
-    if not twins and not (cell and _short_text(cell) == text):
-        marks.decoration.add(aid)
-    if aid.tag in tags.BREAKING and aid not in marks.decoration:
-        marks.inline.discard(aid)
+        marks.contents[element] = [Text(" "), *element, Text(" ")]
+    cell = cell_around(element)
+    if not copies and not (cell and _short_text(cell) == text):
+        marks.decoration.add(element)
+    if element.tag in tags.BREAKING and element not in marks.decoration:
+        marks.inline.discard(element)
 
 
-def _twins(aid: Element, text: str) -> list[Element]:
-    """The neighbours that show the eye what the aid says, such as a price cut into parts."""
+def _visible_copies(element: Element, text: str) -> list[Element]:
+    """The neighbours that show the eye what the element says, such as a price cut into parts."""
     said = " ".join(_WORD.findall(text.lower()))
     for forward in (True, False):
-        twins = []
-        for sibling in adjacent_elements(aid, forward):
+        copies = []
+        for sibling in adjacent_elements(element, forward):
             if sibling.attr("aria-hidden") != "true" or (shown := _short_text(sibling)) is None:
                 break
-            twins.append((sibling, shown))
-        drawn = "".join(shown for _, shown in (twins if forward else reversed(twins)))
+            copies.append((sibling, shown))
+        drawn = "".join(shown for _, shown in (copies if forward else reversed(copies)))
         if drawn and " ".join(_WORD.findall(drawn.lower())) in said:
-            return [sibling for sibling, _ in twins]
+            return [sibling for sibling, _ in copies]
     return []
 
 
@@ -124,6 +124,6 @@ def _short_text(element: Element) -> str | None:
     text = ""
     for part in element.stripped_strings:
         text = f"{text} {part}"
-        if len(text) > _LONGEST_AID:
+        if len(text) > _LONGEST_SHORT_TEXT:
             return None
     return text.lstrip()

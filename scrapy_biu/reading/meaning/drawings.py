@@ -54,8 +54,8 @@ def _mathjax_parts(element: Element, parts: list[str]) -> list[str]:
         return [token(tag, "".join(parts))]
     if tag in _GROUP_TAGS or tag == "box" or (tag == "g" and _is_under_root(element)):
         # The `box` of `munderover` only holds two of its three children.
-        return parts if _is_in(element, "mjx-munderover") else [layout(tag, parts)]
-    if tag == "munder" and _is_in(element.parent, "mjx-munderover"):
+        return parts if _is_box_in(element, "mjx-munderover") else [layout(tag, parts)]
+    if tag == "munder" and _is_box_in(element.parent, "mjx-munderover"):
         return parts
     if tag not in _LAYOUT_TAGS:
         return parts
@@ -91,7 +91,7 @@ def _glyph(element: Element) -> str:
     return _ITALIC_LETTER.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
 
 
-def _is_in(element: object, tag: str) -> bool:
+def _is_box_in(element: object, tag: str) -> bool:
     """Whether this is the `box` directly in an element with that tag."""
     if type(element) is not Element or element.tag != "mjx-box":
         return False

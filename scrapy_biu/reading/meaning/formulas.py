@@ -39,7 +39,7 @@ MATH_TAGS = ("math", "m:math", "mml:math")
 _NOT_IN_FORMULA = "p, li, table"
 _SCRIPT_TYPES = ("math/tex", "math/asciimath")
 # Of the names in the table, these also mean other things, or are there before anything is drawn.
-_VAGUE = frozenset(
+_AMBIGUOUS_CLASSES = frozenset(
     ["math", "latex", "tex", "equation", "math-container", "math-tex", "arithmatex", "mathjax"]
 )
 _CLASSES = generators.FORMULAS | generators.BARE_FORMULAS
@@ -91,7 +91,9 @@ def _source(element: Element) -> str | None:
     if element.tag in MATH_TAGS:
         return _mathml_source(element)
     names = set(class_names(element)) & _CLASSES
-    is_drawing = element.tag == "mjx-container" or names - _VAGUE - generators.BARE_FORMULAS
+    is_drawing = (
+        element.tag == "mjx-container" or names - _AMBIGUOUS_CLASSES - generators.BARE_FORMULAS
+    )
     if child_elements(element) and is_drawing:
         return _drawn_source(element)
     return _plain_source(element)
