@@ -5,8 +5,8 @@ MAX_ELEMENTS = 400_000
 MAX_UNITS = 250_000
 MAX_DEPTH = 510
 
-# The parser silently stops copying reopened tags once about 65,000 of their attributes came
-# after the 47th, which could bring hidden text to light.
+# An attribute is "late" if it is its element's 48th or later. After about 65,000 of those, the
+# parser silently stops copying the tags that it reopens, which could bring hidden text to light.
 MANY_ATTRIBUTES = 48
 MAX_LATE_ATTRIBUTES = 60_000
 # lxml takes quadratic time over one element's attributes, and 300 bytes for each attribute.
@@ -18,13 +18,14 @@ MAX_ATTRIBUTES = 1_000_000
 MAX_COPIED_ATTRIBUTES = 8_000_000  # characters
 MAX_XHTML_ATTRIBUTES = 40_000_000  # characters
 
-# Paths, headings, anchors, URLs and column headers are repeated from unit to unit.
+# Paths, headings, anchors, URLs and column headers are repeated from unit to unit. A page may have
+# an allowance of such characters, more for each line and link, and never more than the maximum.
 CONTEXT_ALLOWANCE = 4_000_000
 CONTEXT_PER_PIECE = 500
 MAX_CONTEXT = 100_000_000
 
-MAX_SPAN_STEPS = 2_000_000
-MAX_CSS_STEPS = 5_000_000
+MAX_SPAN_STEPS = 2_000_000  # to place the table cells that span rows
+MAX_CSS_STEPS = 5_000_000  # to parse and match the page's `<style>` elements
 
 
 class ParseError(ValueError):

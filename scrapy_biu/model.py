@@ -14,7 +14,7 @@ Action = Literal["keep", "unwrap", "drop"]
 
 
 class _Record(Struct, gc=False, eq=False):
-    """A page makes thousands of these, and as dataclasses they cost a sixth of its time.
+    """The base of the classes that a page makes thousands of. Dataclasses would be slower.
 
     The garbage collector does not see them, so they must never form a cycle of references.
     """
@@ -65,13 +65,13 @@ class Verdict:
     name_test: str  # its own tag, as a step of an XPath can say it, or "" if it adds no step
     breaks: bool = False  # it is a block, or a `br`
     ends_line: bool = False  # like `breaks`, except in code, where a block only ends a row
-    role: str | None = None  # the same as `tag`, if it is a heading, a list, a table part...
+    role: str | None = None  # `tag`, if that is one of `tags.STRUCTURAL`: a heading, a list...
     spared: bool = False  # `keep` matches it
     muted_by: str | None = None  # the rule that leaves out the text directly inside it
     is_prose: bool = False  # that text is read, with its white space collapsed
-    styles: tuple[str, ...] = ()  # the same as in `inherited`
+    styles: tuple[str, ...] = ()  # a copy of `inherited.styles`, which is quicker to reach
     numbering: str | None = None  # its `list-style-type`, as the `type` of a list would say it
-    is_formula: bool = False
+    is_formula: bool = False  # its text is TeX
     has_other_content: bool = False  # other nodes are read in place of its children
     path: str | None = None  # its XPath, if it is read at another place than its own
     # A cache of the verdicts on those children that no selector or style affects, by tag.
@@ -148,14 +148,17 @@ Node = Box | Piece | Comment | Line | Break
 
 @dataclass(eq=False, repr=False)
 class Reading:
-    """Everything that the walk found. All lists are in document order."""
+    """Everything that the walk found. All lists are in document order.
+
+    A reading "has its nodes" if the walk was asked to fill `nodes`, which takes more time.
+    """
 
     root: Box
     lines: list[Line]
     title: Line | None
     structures: list[Box]  # the boxes that have a role, empty ones included
     anchors: Mapping[Box, str | None]  # the fragment that leads to each heading and term
-    # Only on request: every box, text and comment, read or not, and each line after its pieces.
+    # Every box, text and comment, read or not, and each line after its pieces.
     nodes: list[Node]
 
     @property

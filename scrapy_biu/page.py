@@ -1,4 +1,4 @@
-"""`parse` and `Page`: the library's front door."""
+"""`parse` and `Page`: from a source to its units, and all else that can be had of it."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
@@ -155,7 +155,7 @@ class Page:
 
     @cached_property
     def _detailed(self) -> Reading:
-        """Keeping every node would slow each page down, so what needs them reads it again."""
+        """A second reading, with all nodes. Keeping them at once would slow every page down."""
         return self._read(detailed=True)
 
     @cached_property

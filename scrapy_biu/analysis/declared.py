@@ -1,4 +1,4 @@
-"""What a page declares about itself. No other module above `reading` asks the parser's tree."""
+"""What a page declares about itself. No other part of `analysis` asks the parser's tree."""
 
 from itertools import islice
 from typing import NamedTuple, cast

@@ -25,6 +25,7 @@ _FORMATS_OF_OPTION = {
 
 
 def destinations(opts: argparse.Namespace) -> list[Destination]:
+    """Where to write, and in which formats. Without a file, that is standard output."""
     wanted = [_destination(output, opts.format) for output in opts.outputs]
     if not wanted and (opts.format or not opts.inspect):
         wanted.append(Destination(STANDARD_OUTPUT, opts.format or "units"))
@@ -34,6 +35,7 @@ def destinations(opts: argparse.Namespace) -> list[Destination]:
 
 
 def job_for(opts: argparse.Namespace, config: Config, wanted: list[Destination]) -> Job:
+    """What to make of every page, once the options are known to fit the formats."""
     formats = frozenset(to.format for to in wanted)
     for option, needed in _FORMATS_OF_OPTION.items():
         if getattr(opts, option) is not None and formats.isdisjoint(needed):

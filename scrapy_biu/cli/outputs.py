@@ -31,8 +31,9 @@ class Destination(NamedTuple):
 
 
 class Outputs:
-    """The files are opened for the first page, so that a mistyped input empties no earlier result.
+    """All the files that the command writes.
 
+    They are opened at the first page, so that a mistyped input empties no earlier result.
     Raises `ValueError` if a format needs what the settings leave out.
     """
 
@@ -41,7 +42,7 @@ class Outputs:
         self._job = job
         self._stack = ExitStack()
         self._writers: list[Callable[[Any], object]] = []
-        for to in wanted:
+        for to in wanted:  # a trial, so that an exporter refuses before any page is read
             _exporter(to.format, io.BytesIO(), job)
 
     def open(self) -> None:

@@ -51,7 +51,7 @@ class Reader:
         self._progress = Progress()
 
     async def read(self, crawler: Crawler) -> AsyncIterator[None]:
-        """Each `None` gives the engine a turn, so that Ctrl-C is noticed."""
+        """Read and write all pages. Each `None` gives the engine a turn, to notice Ctrl-C."""
         config = self._job.config
         fetcher = SheetFetcher(crawler, config.stylesheet_domains)
         in_flight: deque[tuple[Input, Deferred[_Result]]] = deque()

@@ -19,7 +19,7 @@ from scrapy_biu.crawl.settings import read_config
 
 
 def run(process: CrawlerProcessBase, arguments: list[str], opts: argparse.Namespace) -> bool:
-    """Returns whether every page was read."""
+    """Read the pages and write the outputs. Returns whether every page was read."""
     if not arguments:
         raise UsageError("give at least one URL, file or folder")
     # Scrapy passes on the options that it does not know.

@@ -24,6 +24,8 @@ logger = logging.getLogger(__name__)
 
 
 class _UnitExporter(BaseItemExporter):
+    """Checks a feed's options, and writes what a subclass makes of each item's units."""
+
     format: str
     needed_keys: tuple[str, ...] = ()
     main_by_default = False
@@ -39,7 +41,7 @@ class _UnitExporter(BaseItemExporter):
             ) from None
         self._file = FeedFile(file, self.encoding or "utf-8")
         self._config = config
-        self._has_field: set[bool] = set()  # of the items so far
+        self._has_field: set[bool] = set()  # whether each item so far had the units' field
         if main_only not in (None, True, False):
             raise ValueError(f"main_only must be True or False, not {main_only!r}")
         self._main_only = self.main_by_default if main_only is None else main_only
@@ -121,6 +123,8 @@ class _RowExporter(_UnitExporter):
 
 
 class JsonLinesExporter(_RowExporter):
+    """A line of JSON for each unit."""
+
     format = "biu-jsonl"
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -134,6 +138,8 @@ class JsonLinesExporter(_RowExporter):
 
 
 class CsvExporter(_RowExporter):
+    """A row of CSV for each unit, safe to open in a spreadsheet."""
+
     format = "biu-csv"
 
     def __init__(self, *args: Any, include_headers_line: bool = True, **kwargs: Any) -> None:
@@ -175,6 +181,8 @@ class CsvExporter(_RowExporter):
 
 
 class ChunksExporter(JsonLinesExporter):
+    """A line of JSON for each chunk. It takes the arguments of `Page.chunks`."""
+
     format = "biu-chunks"
     needed_keys = chunks.NEEDED_KEYS
     main_by_default = True
@@ -203,6 +211,8 @@ class ChunksExporter(JsonLinesExporter):
 
 
 class TextExporter(_UnitExporter):
+    """A line of plain text for each unit."""
+
     format = "biu-text"
     needed_keys = ("text",)
 
@@ -211,6 +221,8 @@ class TextExporter(_UnitExporter):
 
 
 class MarkdownExporter(_UnitExporter):
+    """Each page as Markdown."""
+
     format = "biu-markdown"
     needed_keys = markdown.NEEDED_KEYS
     main_by_default = True

@@ -9,10 +9,12 @@ from scrapy import Item
 
 
 def lacks_field(item: Any, name: str) -> bool:
+    """Whether the item's class declares no such field. A dict takes any."""
     return not isinstance(item, dict) and name not in ItemAdapter(item).field_names()
 
 
 def is_unset(item: Any, name: str) -> bool:
+    """Whether nothing has been put in the field yet."""
     value = ItemAdapter(item).get(name)
     # On a class, an empty value is the field's default.
     return value is None or (not isinstance(item, Mapping) and value in ([], (), {}, ""))
@@ -26,9 +28,10 @@ def declaration(item: Any, name: str, type_: str) -> str:
 
 
 def with_values(item: Any, values: dict[str, Any], copy_frozen: bool) -> Any:
+    """Set the values, and return the item. A frozen one is copied first, if `copy_frozen`."""
     try:
         ItemAdapter(item).update(values)
-    except (AttributeError, TypeError, ValueError):  # frozen, as each library says it
+    except (AttributeError, TypeError, ValueError):  # each library has its own error for "frozen"
         item = copy.copy(item) if copy_frozen else item
         for name, value in values.items():
             object.__setattr__(item, name, value)

@@ -10,7 +10,10 @@ from scrapy_biu.crawl.settings import Config
 
 
 class BriefItems(logging.Filter):
-    """A filter, unlike a log formatter, takes no setting and works beside the project's own."""
+    """Shortens our fields in a logged item, as in `<120 units>`.
+
+    A filter, unlike a log formatter, takes no setting and works beside the project's own.
+    """
 
     def __init__(self, config: Config) -> None:
         super().__init__()
@@ -25,7 +28,7 @@ class BriefItems(logging.Filter):
 
 
 class _BriefItem:
-    """Worded only if a handler prints the record."""
+    """An item whose short form is worked out only if a handler prints the record."""
 
     def __init__(self, item: Any, config: Config) -> None:
         self._item = item

@@ -17,6 +17,8 @@ from twisted.python.failure import Failure
 
 
 class Origin(NamedTuple):
+    """Where an item came from. Call `response` for the response, which may be gone."""
+
     response: Callable[[], Response | None] = lambda: None
     option: object = None  # its request's meta["biu"]
     in_parse_command: bool = False
@@ -27,10 +29,12 @@ _NOWHERE = Origin()
 
 
 def current_origin() -> Origin:
+    """The origin of the item that is now in the pipelines or an exporter."""
     return _origin.get(_NOWHERE)
 
 
 def track_origins(crawler: Crawler) -> None:
+    """Wrap the crawler's scraper, so that `current_origin` has an answer."""
     assert crawler.engine is not None
     scraper: Any = crawler.engine.scraper
     for name in ("start_itemproc_async", "call_spider_async"):

@@ -17,7 +17,7 @@ from scrapy_biu.crawl.values import Packed, packed_values, sheet_urls
 from scrapy_biu.crawl.workers import Workers
 from scrapy_biu.sources import load, portable, repaired_trees, why_no_page
 
-# A page's units are repeated enough for a warning on this many items, or in this many bytes.
+# Warn once a page's units are on this many items, or their copies take this many bytes.
 _MANY_ITEMS = 20
 _MANY_BYTES = 1_000_000
 _REPEATED = (
@@ -36,7 +36,7 @@ class _Result:
 
 
 class Segmenter:
-    """Gives the values for each next item of a response. A failure gives none, and a warning."""
+    """Gives each item the field values of its response. A failure gives none, and a warning."""
 
     def __init__(self, crawler: Crawler, config: Config) -> None:
         self._crawler = crawler

@@ -19,6 +19,7 @@ from scrapy_biu.units.unit import KEYS
 Normalize = bool | Literal["tree"]
 
 _DOMAIN = re.compile(r"\*|[\w.-]+")
+# The options that name an item field, and the type of the value that goes in it.
 _FIELD_TYPES = {
     "field": "list",
     "xhtml_field": "str",
@@ -92,7 +93,7 @@ class Config:
 
 
 def read_config(settings: BaseSettings) -> Config:
-    """Raises `ValueError`, with the setting's name, for any mistake."""
+    """Read all `BIU_` settings. A mistake raises `ValueError`, with the setting's name."""
     rules = Rules()
     options: dict[str, Any] = {"linked_sheets": settings.get("BIU_STYLESHEETS") == "linked"}
     for name in settings:
@@ -124,6 +125,7 @@ def read_config(settings: BaseSettings) -> Config:
 
 
 def enabled_config(settings: BaseSettings) -> Config:
+    """The config for a component. Raises `NotConfigured` if `BIU_ENABLED` is off."""
     config = read_config(settings)
     if not config.enabled:
         raise NotConfigured
@@ -216,6 +218,7 @@ def _unit_keys(value: Any) -> tuple[str, ...]:
     return tuple(key for key in KEYS if key in names)
 
 
+# The function that checks and converts each setting.
 _SETTINGS: dict[str, Callable[[Any], Any]] = {
     **{f"BIU_DELETE_{rule.upper()}": _switch for rule in DELETE_RULES},
     "BIU_DROP": _selectors,

@@ -30,7 +30,7 @@ _WATCH_INTERVAL = 0.5  # seconds
 
 
 class Workers:
-    """So many processes, each started when it is first needed. With none, tasks run in place."""
+    """A pool of processes, each started when first needed. With none, tasks run in place."""
 
     def __init__(self, count: int, timeout: float | None) -> None:
         self._timeout = timeout

@@ -28,7 +28,7 @@ def reveal_blank_page(root: Element, styles: dict[Element, Style]) -> None:
 
 def _blanking_rule(root: Element, styles: dict[Element, Style]) -> str | None:
     """The `hidden_by` of a rule that hides nine tenths of the text, and leaves next to none."""
-    if not _hidden_parts(root, styles, ()):  # the start of most pages settles it
+    if not _hidden_parts(root, styles, ()):  # a quick test: most pages show text early on
         return None
     sizes = text_sizes(root, _UNCOUNTED)
     wrappers = {element for element, size in sizes.items() if size > sizes[root] / 2}

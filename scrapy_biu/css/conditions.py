@@ -24,7 +24,7 @@ def evaluate(condition: str, test: Callable[[str], Answer], depth: int = 0) -> A
         tokens[2:] = [f"({' '.join(tokens[2:])})"]
     operators = set(tokens[1::2])
     if len(tokens) % 2 == 0 or operators not in (set(), {"and"}, {"or"}):
-        return False  # a browser reads a malformed condition so
+        return False  # to a browser, a malformed condition is false
     answers = (
         evaluate(term[1:-1], test, depth + 1) if _NESTED.match(term) else test(term)
         for term in tokens[::2]

@@ -8,6 +8,7 @@ from turbohtml import Element
 from scrapy_biu.css.selectors import Selector
 from scrapy_biu.markup.nodes import count
 
+# What matching costs, in the steps that `css/limits.py` describes.
 _SELECTOR_STEPS = 10
 _NODES_PER_STEP = 20  # turbohtml searches this many nodes while Python takes one step
 _CHARACTERS_PER_PASS = 100  # a longer selector costs as much as several

@@ -28,7 +28,7 @@ class Gathering:
         return [self._wanted.popleft() for _ in range(min(count, len(self._wanted)))]
 
     def add(self, url: str, css: str) -> None:
-        """Keep a sheet, and want those that it imports."""
+        """Keep a sheet, and queue the URLs of those that it imports."""
         self._size += len(css)
         if self._size > limits.MAX_TOTAL_SIZE:
             self.over_limit = True

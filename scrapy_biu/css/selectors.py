@@ -16,7 +16,7 @@ class Selector(NamedTuple):
     text: str  # as turbohtml can match it
     specificity: tuple[int, int, int]
     required: tuple[str, ...]  # the classes and ids without which a page has no match
-    subject: str | None  # one of them that each match has, if testing just those elements is quick
+    subject: str | None  # one that the matched element itself has, if a search by it is quick
 
 
 _LITERAL = rf"{STRING}|\\."
@@ -50,7 +50,7 @@ _SAME_AS = {
 
 
 def parse_selectors(text: str) -> list[Selector] | None:
-    """Those of a list that can match, or `None` if one is invalid, which voids the whole rule."""
+    """The selectors of a list that can match. `None` if one is invalid, which voids the rule."""
     selectors = []
     for written in split_list(text):
         # Whether an element is `:defined` depends on a script, so the rule is left out.

@@ -16,6 +16,7 @@ from scrapy_biu.css.style import StyleValue, style_values
 from scrapy_biu.css.syntax import closing_bracket, declarations, statements
 
 _AT_RULE = re.compile(r"(@[\w-]*+)\s*+(.*)", re.DOTALL)
+# What parsing costs, in the steps that `css/limits.py` describes.
 _STATEMENT_STEPS = 10
 _SELECTOR_STEPS = 25
 _CONDITION_STEPS = 3  # for each character
@@ -58,7 +59,7 @@ _IGNORED = _Context(applies=False)
 
 @cached(LRUCache(limits.PARSED_CACHE_BYTES, getsizeof=lambda sheet: sheet.size), lock=Lock())
 def parse_sheet(css: str, properties: frozenset[str]) -> Sheet:
-    """The rules that set these properties. Past the limit, a sheet that only has its `steps`."""
+    """The rules that set these properties. A sheet past the limit has no rules, only `steps`."""
     parser = _Parser(properties)
     parser.read(css)
     sheet = parser.sheet
@@ -155,7 +156,7 @@ class _Parser:
         values, variables = style_values(block, self._properties), variable_values(block)
         if not values and not variables:
             return
-        # The declarations of one rule share a rank in the cascade, so importance parts them.
+        # The declarations of one rule share a rank in the cascade, so important ones get their own.
         groups = [tuple(v for v in values if v.important is flag) for flag in (False, True)]
         groups = [group for group in groups if group] + [(value,) for value in variables]
         each = _SELECTOR_STEPS + _STATEMENT_STEPS * len(groups)

@@ -147,8 +147,8 @@ _KEYWORDS = {
 def sheet_properties(properties: frozenset[str]) -> frozenset[str]:
     """Those of the properties that count in a sheet.
 
-    `LAYOUT` gives the literal text, a browser's `innerText`, which has what a sheet shrinks to no
-    size. Only the zero size in a `style` attribute, the mark of anti-copy noise, counts there.
+    `LAYOUT` is for the literal text, a browser's `innerText`, which keeps text of font size zero.
+    So there a zero size counts only in a `style` attribute, where it marks noise against copying.
     """
     return properties - {"font", "font-size"} if properties == LAYOUT else properties
 

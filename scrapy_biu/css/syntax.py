@@ -26,7 +26,10 @@ _HTML_COMMENT_MARKS = re.compile(r"(?:\s++|<!--|-->|\ufeff)*+")
 
 
 def statements(css: str) -> Iterator[tuple[str, str | None, str]]:
-    """Each statement's text, its block if no other is nested in that, and else what ended it.
+    """Each statement as its text, its block, and the character that ended it.
+
+    A block with no other inside comes whole, and then the character is "". Any other block is
+    `None`, and its content follows as further statements.
 
     >>> list(statements("@media print{p{top:0}}"))
     [('@media print', None, '{'), ('p', 'top:0', ''), ('', None, '}'), ('', None, '')]

@@ -1,1 +1,1 @@
-"""Other shapes of a page, as functions of its units."""
+"""Other shapes of a page: Markdown and chunks from its units, and the rest from its model."""

@@ -34,6 +34,7 @@ def paragraph(markdown: str) -> str:
 
 
 def heading(markdown: str, level: int) -> str:
+    """A heading's line. A final `#` is escaped, since Markdown would drop it."""
     return _CLOSING_HASHES.sub(r"\\#", f"{'#' * level} {markdown}")
 
 

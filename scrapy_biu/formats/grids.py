@@ -1,4 +1,4 @@
-"""Telling tables of data from tables that only lay out a page."""
+"""Gathering the units of each data table into a grid. Layout tables stay plain units."""
 
 import re
 from collections import Counter, defaultdict

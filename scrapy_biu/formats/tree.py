@@ -1,4 +1,4 @@
-"""The first paper's result: the page pruned until every leaf is a unit."""
+"""`page.tree()`: the page pruned until every leaf is a unit."""
 
 from dataclasses import dataclass
 from typing import Any

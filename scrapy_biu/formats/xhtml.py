@@ -1,4 +1,4 @@
-"""The second paper's result: the cleaned page as well-formed XHTML.
+"""`page.xhtml()`: the cleaned page as well-formed XHTML.
 
 It reads the same as XML and as HTML. Its tags alone break its lines where the model's lines end.
 """

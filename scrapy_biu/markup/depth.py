@@ -1,4 +1,4 @@
-"""Closing the tags that a page leaves open, level upon level.
+"""Closing the tags that a page leaves open so often that its tree gets too deep.
 
 Past its depth cap the HTML5 parser empties every element and spills the content, script source
 included. Real pages get there by forgetting one end tag in a loop, so writing that tag in keeps
@@ -17,6 +17,7 @@ from scrapy_biu.markup.insertion import MissingTags, insert_tags
 _KEPT_LEVELS = 40  # how deep a tag that piles up may still nest
 _PILE = 8  # a tag piles up if it is this often on the deepest path
 _CLOSED_WITH_PARENT = tags.TABLE_PARTS | {"li", "dd", "dt"}
+# Closing one of these early would show what it hides.
 _CONCEALING = tags.NEVER_TEXT | tags.FORM_CONTROLS | {"dialog"}
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 

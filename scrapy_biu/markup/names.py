@@ -9,6 +9,7 @@ from turbohtml import Element
 
 PLAIN_NAME = re.compile(r"[a-z][a-z0-9_.-]{0,99}")
 _PREFIXED_NAME = re.compile(r"[a-z][a-z0-9_.:-]{0,99}")
+# An XPath test for the elements whose names `_PREFIXED_NAME` does not match.
 _ANY_OTHER_NAME = (
     f"*[translate(name(),'{ascii_lowercase}{digits}_.:-','') or string-length(name())>100]"
 )

@@ -1,4 +1,4 @@
-"""From any markup to the tree that a browser would build. This does the job of the papers' Tidy."""
+"""From any markup, however broken, to the tree that a browser would build."""
 
 import re
 from html import escape

@@ -1,4 +1,7 @@
-"""Keeping the browser's tree in step with an lxml tree, which a spider may change at any time."""
+"""Keeping the browser's tree in step with an lxml tree, which a spider may change at any time.
+
+The twin of an lxml element is the same element in the browser's tree, which turbohtml holds.
+"""
 
 from functools import lru_cache
 

@@ -1,4 +1,4 @@
-"""The DELETE set, as users configure it."""
+"""`Rules`: what to delete from a page. The seven switches are the DELETE rules."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -29,7 +29,8 @@ class Rules:
         keep_attributes: Names of attributes that stay in the XHTML.
         root: One selector. Only what it matches is read.
         stylesheets: Apply the page's style sheets, and not only its `style` attributes.
-        literal: Give a browser's letters as they stand, and not what a reader takes from them.
+        literal: Give the text of a browser's `innerText`, with no special reading of formulas,
+            raised digits, line numbers, tabs and the like.
 
     >>> from scrapy_biu import parse
     >>> parse("<nav>Menu</nav><p>Tea", rules=Rules(drop=["nav"])).markdown()

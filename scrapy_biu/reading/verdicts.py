@@ -32,7 +32,10 @@ class Verdicts:
     """Verdicts on the elements of one page, which is read and never changed.
 
     Most elements get the verdict of their tag, which `Verdict.children` caches. Those in `special`
-    are matched by a selector, or have a style or a telling attribute.
+    are matched by a selector, or have a style, a mark or an attribute such as `hidden`.
+
+    `only` is the one element to read, if not the whole page. `for_spans` also tracks bold, italic
+    and code, which change no text.
     """
 
     def __init__(
@@ -62,6 +65,7 @@ class Verdicts:
         self._stand_in_paths = self._settle_moves()
         self.contents = self._marks.contents
         self._dominant = DominantText(root)
+        # These share their verdict with no other element.
         self._unique = self._dropped.union(
             self._unwrapped,
             self._kept,
@@ -106,7 +110,7 @@ class Verdicts:
         return None
 
     def selectable(self, element: SourceElement) -> Element:
-        """The element that a rule must select to reach this one: for a stand-in, its label."""
+        """The element that a rule must select to reach this one: for a stand-in, its tab label."""
         assert isinstance(element, Element)
         return self._labels.get(element, element)
 

@@ -13,7 +13,7 @@ from scrapy_biu.reading.verdicts import Verdicts
 
 
 def walk(root: Element, verdicts: Verdicts, with_nodes: bool = False) -> Reading:
-    """Read a page. `with_nodes` also keeps all that it meets, for the XHTML and the inspector.
+    """Read a page. `with_nodes` also keeps every box, piece and comment in `Reading.nodes`.
 
     Most of a page's time is spent in this loop, so it is one function with its state in locals.
     """

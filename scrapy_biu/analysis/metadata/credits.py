@@ -112,7 +112,7 @@ class Credits:
 
     @cached_property
     def far(self) -> list[tuple[str, str]]:
-        """The text below the headline, then above it: each line, after the line before it."""
+        """The lines below the headline, then above it, each as (the text before, its own text)."""
         numbers = [*self._own_below(_FAR_BELOW), *self._own_above(_FAR_ABOVE)]
         return [(self._text_before(n), self._reading.lines[n].text) for n in numbers]
 

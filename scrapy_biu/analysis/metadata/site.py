@@ -1,4 +1,4 @@
-"""The site's name, which a title must lose and a logo must not lend to the headline."""
+"""The site's names, to cut them from a title and to tell a logo from the headline."""
 
 import re
 from itertools import islice

@@ -9,7 +9,7 @@ from scrapy_biu.analysis.pairing.splitting import labelled_values, starts_with_l
 from scrapy_biu.analysis.pieces import is_bold, line_pieces
 from scrapy_biu.model import Line, Piece, Reading
 
-MAX_COLONS = 50_000
+MAX_COLONS = 50_000  # on one page
 
 _LONGEST_VALUE_BELOW = 200
 _COLON = re.compile("[:：]")

@@ -20,8 +20,8 @@ _LONGEST_SUMMARY = 300
 def is_article(runs: list[Run], marked_by: FieldType, evidence: Evidence) -> bool:
     """Whether the records are only the sections, comments or teasers of a page of prose.
 
-    It weighs their size against the prose outside them. Each type of series may have another amount
-    of that `before` its last record, and `after` it.
+    It weighs their size against the prose outside them: that `before` the end of the last record,
+    and that `after` it. How much is too much depends on the type of series.
     """
     are_posts = marked_by == "byline" and evidence.are_posts(runs)
     if _is_declared_otherwise(runs, are_posts, evidence):

@@ -72,7 +72,7 @@ class Field(NamedTuple):
 
 
 class Tally:
-    """A number for each line, which can be summed over any run of lines in one step."""
+    """Prefix sums of a number for each line. Call it for the sum over a range of lines."""
 
     def __init__(self, values: Iterable[int]) -> None:
         self._sums = [0, *accumulate(values)]

@@ -21,7 +21,7 @@ _SESSION_META = ("cookiejar", "dont_merge_cookies")
 
 
 def request_for(url: str, page: Response, crawler: Crawler) -> Request:
-    """A request that goes the page's way, but with its session only to its own origin."""
+    """A request with the page's proxy. Cookies and credentials go only to the page's origin."""
     settings = crawler.settings
     sent = page.request or Request(page.url)
     max_size = settings.getint("DOWNLOAD_MAXSIZE") or MAX_SHEET_SIZE

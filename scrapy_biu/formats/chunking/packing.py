@@ -36,7 +36,10 @@ class ChunkOptions:
 
 
 class Packer:
-    """Tokens do not add up from line to line, so every candidate is measured as it is written."""
+    """Fills chunks with the parts of one section, in order.
+
+    Tokens do not add up from line to line, so each candidate chunk is written out and measured.
+    """
 
     def __init__(self, parts: list[Part], options: ChunkOptions) -> None:
         self._options = options
@@ -85,7 +88,7 @@ class Packer:
         elif others and self._fits([*self._opening(leaders, part), part]):
             self._move_on(leaders, part)
         elif part.row and self._chunk and self._fits([*self._opening([], part), part]):
-            # A row stays whole. Its header alone is then enough to keep a heading company.
+            # A row stays whole. A heading before it may then be left with only the header row.
             self._move_on(leaders if others else [], part)
         elif part.row:
             cells = (Part(unit, header=part.header) for unit in reversed(part.cells))

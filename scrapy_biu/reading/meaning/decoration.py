@@ -27,7 +27,10 @@ _LONGEST_SHORT_TEXT = 300  # characters. A longer text for screen readers is mor
 def mark_decoration(
     titles: list[Element], clipped: Iterable[Element], classes: Classes, marks: Marks
 ) -> None:
-    """`titles` are headings and terms, and `clipped` are the elements that a style clips away."""
+    """Mark the text that only decorates.
+
+    `titles` are headings, terms and captions. `clipped` are the elements that a style clips away.
+    """
     for title in titles:
         for link in title.iter_elements("a"):
             if _is_permalink(link):
@@ -105,7 +108,7 @@ def _mark_screen_reader_text(element: Element, marks: Marks) -> None:
 
 
 def _visible_copies(element: Element, text: str) -> list[Element]:
-    """The neighbours that show the eye what the element says, such as a price cut into parts."""
+    """The neighbours that show what a text for screen readers says, such as a price in parts."""
     said = " ".join(_WORD.findall(text.lower()))
     for forward in (True, False):
         copies = []

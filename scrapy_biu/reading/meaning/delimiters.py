@@ -25,7 +25,10 @@ _LONGEST_CONFIG = 2000
 
 
 def mark_delimited(scripts: list[Element], taken: set[Element], marks: Marks) -> None:
-    """Only a page that loads a renderer has such formulas. `taken` are in other formulas."""
+    """Mark the formulas in the prose, if the page loads a script that draws them.
+
+    `taken` are the elements that are in a formula already.
+    """
     loader = next((s for s in scripts if _RENDERER.search(s.attr("src") or "")), None)
     root = loader.closest("html") if loader else None
     if root is None:

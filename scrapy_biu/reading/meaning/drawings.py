@@ -14,9 +14,8 @@ _HEXADECIMAL = re.compile(r"[0-9A-F]{1,5}")
 _ITALIC_LETTER = re.compile("[\U0001d434-\U0001d467\U0001d6e2-\U0001d71b\u210e]")
 _LOWERED = re.compile(r"translate\([-0-9.]+,\s*-")
 _TOP = re.compile(r"top:\s*-([0-9]{1,3}(?:\.[0-9]+)?)em")
-_KATEX_BASELINE = (
-    2.9  # in em. KaTeX lifts a subscript by less than this, and a superscript by more.
-)
+# In em. KaTeX lifts a subscript by less than this, and a superscript by more.
+_KATEX_BASELINE = 2.9
 _KATEX_SLASH = "\ue020"  # drawn over a relation, to negate it
 # MathJax's HTML has these children in the order that it draws them, and not in MathML's.
 _DRAWN_ORDER = {"msubsup": (0, 2, 1), "munderover": (1, 2, 0), "mover": (1, 0), "mroot": (1, 0)}
@@ -25,12 +24,12 @@ _GROUP_TAGS = ("math", "mrow", "texatom", "mstyle", "mtd", "mpadded", "menclose"
 
 
 def mathjax_tex(container: Element) -> str:
-    """Both of MathJax's outputs name each node of the MathML, and the code point of each glyph."""
+    """TeX from MathJax's HTML or SVG. Both name each MathML node, and each glyph's code point."""
     return _fold(container, _mathjax_parts)
 
 
 def katex_tex(drawing: Element) -> str:
-    """KaTeX stacks the parts of a fraction or a script in a `vlist`, from the bottom up."""
+    """TeX from KaTeX's HTML, which stacks a fraction or a script in a `vlist`, bottom up."""
     return _fold(drawing, _katex_parts)
 
 

@@ -5,7 +5,7 @@ from typing import cast
 
 from turbohtml import Element, Text
 
-_MOST_ADJACENT = 5
+_MOST_ADJACENT = 5  # siblings to look at on one side
 
 
 class Classes:

@@ -38,7 +38,7 @@ _ANNOTATION = 'annotation[encoding*="tex" i]'
 MATH_TAGS = ("math", "m:math", "mml:math")
 _NOT_IN_FORMULA = "p, li, table"
 _SCRIPT_TYPES = ("math/tex", "math/asciimath")
-# Of the names in the table, these also mean other things, or are there before anything is drawn.
+# These of `generators.FORMULAS` also mean other things, or are there before anything is drawn.
 _AMBIGUOUS_CLASSES = frozenset(
     ["math", "latex", "tex", "equation", "math-container", "math-tex", "arithmatex", "mathjax"]
 )
@@ -46,7 +46,10 @@ _CLASSES = generators.FORMULAS | generators.BARE_FORMULAS
 
 
 def mark_formulas(candidates: list[Element], classes: Classes, marks: Marks) -> None:
-    """The candidates are `math`, scripts, images and whatever has one of `TEX_ATTRIBUTES`."""
+    """Mark all formulas.
+
+    The candidates are `math`, scripts, images and whatever has one of `TEX_ATTRIBUTES`.
+    """
     inside_formula: set[Element] = set()
     # Wrappers come first, since they also hold the drawing that would repeat the formula.
     for element in (*classes.find(_CLASSES), *candidates):

@@ -28,7 +28,7 @@ def mark_images(images: list[Element], marks: Marks) -> None:
 
 
 def mark_icon(icon: Element, marks: Marks) -> None:
-    """An element with the role of an image has its `alt` in `aria-label`."""
+    """Read the `aria-label` of an element with the role of an image, if it fills a table cell."""
     label = (icon.attr("aria-label") or "").strip()
     if label and icon not in marks.contents and _fills_cell(icon):
         marks.read_as_text(icon, label)

@@ -17,7 +17,7 @@ class Marks:
     contents: dict[Element, list[Node]] = field(default_factory=dict)
     formulas: set[Element] = field(default_factory=set)
     shadow_hosts: set[Element] = field(default_factory=set)
-    # Elements that are read at another place, each by the stand-in that is put there.
+    # Each tab label that is read at its panel, and its stand-in: a new element that is read there.
     moved: dict[Element, Element] = field(default_factory=dict)
 
     def read_as_text(self, element: Element, text: str, is_block: bool = False) -> None:

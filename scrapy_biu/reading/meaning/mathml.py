@@ -49,7 +49,7 @@ _ONE_SYMBOL = re.compile(r".|[0-9.]+|\\[a-z]+ |\(.*\)")
 
 
 def as_tex(math: Element) -> str:
-    """Symbols stay as Unicode, which TeX renderers accept and which is easier to read."""
+    """The TeX of a `math` element. Symbols stay as Unicode, which renderers accept."""
     done: dict[Element, str] = {}
     # In reverse, children come before their parents.
     for element in reversed([math, *math.iter_elements()]):

@@ -24,7 +24,7 @@ _HAS_OWN_MEANING |= {"html", "head", "body", "title", "dialog"}
 
 
 def mark_roles(with_role: list[Element], marks: Marks) -> None:
-    """The elements must be in document order."""
+    """Mark each element with the tag for its role. They must be in document order."""
     for element in with_role:
         role = (element.attr("role") or "").strip().lower()
         if role == "img":

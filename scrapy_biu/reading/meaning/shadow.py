@@ -8,7 +8,7 @@ from scrapy_biu.reading.meaning.marks import Marks
 
 
 def mark_shadow_roots(templates: list[Element], marks: Marks) -> None:
-    """Only the first such template of an element is its shadow root."""
+    """Mark each host to be read as its shadow root: its first template with `shadowrootmode`."""
     for template in templates:
         host = template.parent
         mode = (template.attr("shadowrootmode") or "").lower()

@@ -1,4 +1,4 @@
-"""One look over a page for all the markup that a reader takes differently from its letters."""
+"""One look over a page for the markup that needs a special reading: formulas, code, tabs..."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -26,7 +26,7 @@ def _with_any(attributes: tuple[str, ...]) -> str:
 
 
 def survey(root: Element, styles: Mapping[Element, Style]) -> Marks:
-    """Each search of the tree costs time, so the modules share a few."""
+    """The marks of a page. Each search of the tree costs time, so the modules share a few."""
     marks, classes = Marks(), Classes(root)
     by_tag: defaultdict[str, list[Element]] = defaultdict(list)
     for element in root.iter_elements(_TAGS):

@@ -100,7 +100,7 @@ def mark_accordions(controls: list[Element], marks: Marks) -> None:
 
 
 def _mark_named_accordions(classes: Classes, marks: Marks) -> None:
-    """Accordions that only their classes tell."""
+    """Show the accordions that have no ARIA attributes, and are known by their classes."""
     panels = classes.find(generators.ACCORDION_PANELS)
     for label in classes.find(generators.ACCORDION_LABELS):
         if label.tag == "button":
