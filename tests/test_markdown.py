@@ -207,3 +207,8 @@ def test_every_character_keeps_its_styles(html):
         ]
 
     assert styled(render(markdown(html))) == styled(html)
+
+
+@pytest.mark.parametrize("end", ["x", "5"])
+def test_a_raised_start_of_a_line_does_not_depend_on_its_end(end):
+    assert parse(f"<p><sup>²</sup> See {end}").markdown() == f"<sup>²</sup> See {end}\n"

@@ -68,7 +68,11 @@ def image_markdown(span: Span) -> str:
 
 def _with_plain_digits(text: str, spans: list[Span]) -> str:
     """Write `2³¹` as `2<sup>31</sup>`, where its span would otherwise raise it twice."""
-    shifted = [s for s in spans if s["type"] in _PLAIN and text[s["start"] - 1].isdecimal()]
+    shifted = [
+        span
+        for span in spans
+        if span["type"] in _PLAIN and span["start"] > 0 and text[span["start"] - 1].isdecimal()
+    ]
     characters = list(text) if shifted else []
     for span in shifted:
         start, end = span["start"], span["end"]
