@@ -72,7 +72,7 @@ class Page:
 
     def tree(self) -> dict[str, Any]:
         """The page's hierarchy: branches `{"tag", "children"}` whose leaves are the units."""
-        return build_tree(self._reading, self.units)
+        return build_tree(self._reading, self._line_units)
 
     def metadata(self) -> "Metadata":
         """What the page says about itself, in its structured data and around its headline.
@@ -101,7 +101,7 @@ class Page:
         """The main series of posts, cards or notices, as dicts with `xpath` and `units`."""
         from scrapy_biu.analysis.records import page_records
 
-        return page_records(self._reading, self.units)
+        return page_records(self._reading, self._line_units)
 
     def markdown(self, *, links: bool = True, images: bool = True) -> str:
         """The page as Markdown, from its headline on: its main content, if that was labelled.
@@ -121,6 +121,8 @@ class Page:
         max_tokens: int | None = None,
         count_tokens: Callable[[str], int] | None = None,
         markdown: bool = False,
+        links: bool = True,
+        images: bool = True,
     ) -> list[Chunk]:
         """Passages that follow the page's sections: of its main content, if that was labelled.
 
@@ -129,17 +131,24 @@ class Page:
             max_tokens: No chunk has more tokens than this, as `count_tokens` counts them.
             count_tokens: Takes a string, and returns how many tokens it has.
             markdown: Whether to write each chunk as Markdown, and not as plain text.
+            links: Whether that Markdown has links. Their URLs take many tokens.
+            images: Whether it has images.
 
         Returns:
             Dicts with the keys `text`, `headings`, and a `url` that leads to the section.
         """
-        options = ChunkOptions(max_chars, max_tokens, count_tokens, markdown)
+        options = ChunkOptions(max_chars, max_tokens, count_tokens, markdown, links, images)
         cells = [line.place.cell for line in self._reading.all_lines]
         rowspans = [
             cell and (integer_attribute(cell, "rowspan", 1) or len(cells)) for cell in cells
         ]
         units = self._with(**{ROWSPAN: rowspans}, **({"spans": self._spans} if markdown else {}))
         return chunks(units, self._url, options)
+
+    @property
+    def _line_units(self) -> list[Unit]:
+        """One unit for each line: the user's, unless some were added to the list or taken away."""
+        return self.units if len(self.units) == len(self._all_units) else list(self._all_units)
 
     def _read(self, detailed: bool) -> Reading:
         document = self._document

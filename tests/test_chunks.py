@@ -167,3 +167,28 @@ def test_a_line_that_introduces_goes_with_what_it_introduces(lead_in):
 def test_code_is_cut_at_a_blank_line_if_one_is_near():
     first, second = "def boil():\n    heat()\n    wait()", "def pour():\n    tilt()"
     assert [c["text"] for c in parse(f"<pre>{first}\n\n{second}").chunks(48)] == [first, second]
+
+
+@pytest.mark.parametrize(
+    ("before", "expected"),
+    [
+        ("", ["T\nAttributes:\nmin\nThe first.", "max\nThe last."]),
+        ("<p>A date.", ["T\nA date.", "Attributes:\nmin\nThe first.", "max\nThe last."]),
+    ],
+)
+def test_a_line_that_introduces_terms_goes_with_the_first(before, expected):
+    terms = "<dl><dt id=a>min<dd>The first.<dt id=b>max<dd>The last.</dl>"
+    assert chunks(f"<h1>T</h1>{before}<p>Attributes:{terms}", 99) == expected
+
+
+def test_a_footnote_keeps_its_label():
+    html = "<p>Boil the water.<div><span>[1]</span><p>Not too long.</div>"
+    assert chunks(html, 20) == ["Boil the water.", "[1]\nNot too long."]
+
+
+def test_markdown_chunks_without_links_or_images():
+    page = parse("<p>Use <a href=/w>water</a><img src=/w.png alt=jug>.", URL)
+    assert texts(page.chunks(markdown=True, links=False, images=False)) == ["Use water."]
+    assert texts(page.chunks(markdown=True, images=False)) == [
+        "Use [water](https://example.com/w)."
+    ]

@@ -115,7 +115,7 @@ def test_bad_inputs_are_named_and_skipped(biu, tmp_path, site):
         ("--colour", "unknown option --colour"),
         ("-O out.what", "cannot tell the format"),
         ("--max-chars 5", "--max-chars needs --format biu-chunks"),
-        ("--no-links", "--no-links needs --format markdown or biu-markdown"),
+        ("--no-links", "--no-links needs --format markdown or"),
         ("-f biu-chunks --max-chars 0", "--max-chars must be above 0"),
         ("-f biu-chunks --max-tokens 5", "must be given together"),
         ("-f biu-chunks --max-tokens 5 --count-tokens absent.count", "No module named 'absent'"),

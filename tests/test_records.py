@@ -195,3 +195,12 @@ def test_on_any_page_records_share_no_unit_tables_are_square_and_pairs_are_fille
     for table in page.tables():
         assert len({len(row) for row in [*table["rows"], table["header"]] if row}) == 1
     assert all(pair["label"] and pair["value"] for pair in page.pairs())
+
+
+def test_records_and_the_tree_outlast_a_unit_that_the_user_removes():
+    cards = "".join(f"<li><h3><a href=/{n}>Tea {n}</a></h3><p>${n}" for n in range(1, 4))
+    page = parse(f"<h1>Teas</h1><ul>{cards}")
+    records, tree = page.records(), page.tree()
+    del page.units[0]
+    assert len(records) == 3
+    assert (page.records(), page.tree()) == (records, tree)

@@ -72,6 +72,8 @@ def _chunks(page: Page, url: str | None, job: Job) -> dict[str, Any]:
         max_tokens=job.max_tokens,
         count_tokens=load_object(job.count_tokens) if job.count_tokens else None,
         markdown=job.markdown_chunks,
+        links=job.links,
+        images=job.images,
     )
     item: dict[str, Any] = {"url": url, job.config.field: chunks}
     if job.config.metadata_field:

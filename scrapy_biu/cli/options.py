@@ -20,7 +20,7 @@ _BY_SUFFIX = {"csv": "biu-csv", "md": "biu-markdown", "txt": "biu-text", "jl": "
 # The options that only some formats take.
 _FORMATS_OF_OPTION = {
     **dict.fromkeys(("max_chars", "max_tokens", "count_tokens", "markdown"), ("biu-chunks",)),
-    **dict.fromkeys(("no_links", "no_images"), ("markdown", "biu-markdown")),
+    **dict.fromkeys(("no_links", "no_images"), ("markdown", "biu-markdown", "biu-chunks")),
 }
 
 

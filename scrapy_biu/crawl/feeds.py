@@ -68,7 +68,8 @@ class _UnitExporter(BaseItemExporter):
     def finish_exporting(self) -> None:
         if self._has_field == {False}:
             logger.warning(
-                "The %s feed is empty: no item had the field %r. Is scrapy_biu.Addon in ADDONS?",
+                "The %s feed is empty: no item had the field %r. "
+                "Is scrapy_biu.Addon in ADDONS, and has the item's class that field?",
                 self.format,
                 self._config.field,
             )
@@ -194,6 +195,8 @@ class ChunksExporter(JsonLinesExporter):
         max_tokens: int | None = None,
         count_tokens: str | Callable[[str], int] | None = None,
         markdown: bool = False,
+        links: bool = True,
+        images: bool = True,
         **kwargs: Any,
     ) -> None:
         super().__init__(*args, **kwargs)
@@ -203,7 +206,7 @@ class ChunksExporter(JsonLinesExporter):
             except (ImportError, NameError, ValueError) as error:
                 raise ValueError(f"count_tokens cannot be imported: {error}") from None
         assert not isinstance(count_tokens, str)
-        self._options = ChunkOptions(max_chars, max_tokens, count_tokens, markdown)
+        self._options = ChunkOptions(max_chars, max_tokens, count_tokens, markdown, links, images)
 
     def _parts(self, item: ItemAdapter, units: list[Unit]) -> list[dict[str, Any]]:
         found = chunks.chunks(units, _page_url(item), self._options, self._main_only)

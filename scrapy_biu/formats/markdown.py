@@ -29,7 +29,7 @@ def markdown(
     as_h1 = {"kind": "heading", "level": 1, "xpath": "", "marker": None, "cell": None}
     chosen: list[Unit] = [*({**unit, **as_h1} for unit in top), *body]  # type: ignore[list-item]
     parts: list[Unit | WrittenTable] = []
-    for block in blocks([_without(unit, links, images) for unit in chosen]):
+    for block in blocks([with_only(unit, links, images) for unit in chosen]):
         if isinstance(block, Grid):
             rows = (table_row(row.get(c, "") for c in block.columns) for row in block.rows)
             parts += [*block.title, ([*table_head(block), *rows], block.first)]
@@ -77,7 +77,8 @@ def table_row(cells: Iterable[list[Unit] | str]) -> str:
     return "| " + " | ".join(text.replace("|", "\\|") for text in texts) + " |"
 
 
-def _without(unit: Unit, links: bool, images: bool) -> Unit:
+def with_only(unit: Unit, links: bool, images: bool) -> Unit:
+    """The unit, less its links or its images where they are not wanted."""
     if not links:
         unit = {**unit, "links": []}
     if not images:

@@ -11,6 +11,7 @@ from scrapy_biu.formats.chunking.packing import ChunkOptions, Packer
 from scrapy_biu.formats.chunking.parts import Part, grid_parts, unit_part
 from scrapy_biu.formats.grids import Grid, blocks
 from scrapy_biu.formats.headings import heading_text, headline, same_heading
+from scrapy_biu.formats.markdown import with_only
 from scrapy_biu.units.unit import Unit, main_units
 
 NEEDED_KEYS = ("text", "kind", "xpath", "level", "marker", "headings", "anchor", "cell")
@@ -39,8 +40,10 @@ def chunks(
     top_lines = headline(units)
     top = heading_text(top_lines)
     above_top = top_lines[0]["headings"] if top_lines else []  # such as the name of the site
+    chosen = main_units(units) if main_only else units
+    chosen = [with_only(unit, options.links, options.images) for unit in chosen]
     found: list[Chunk] = []
-    for section in _sections(main_units(units) if main_only else units, options.markdown):
+    for section in _sections(chosen, options.markdown):
         below = dropwhile(lambda text: text == top or text in above_top, section.headings)
         headings = [top, *below] if top else section.headings
         link = _link(url, section.anchor)
@@ -68,8 +71,12 @@ def _sections(units: list[Unit], as_markdown: bool) -> Iterator[_Section]:
         is_heading = not isinstance(block, Grid) and unit["kind"] == "heading"
         has_moved = (unit["headings"], unit["anchor"]) != (section.headings, section.anchor)
         if section.has_body and (is_heading or has_moved):
-            yield from [finished] if finished else ()
-            finished, section = section, _Section()
+            lead_in = [section.parts.pop()] if _introduces_list(section.parts[-1], unit) else []
+            if any(not part.leads for part in section.parts):
+                yield from [finished] if finished else ()
+                finished, section = section, _Section()
+            section.parts += lead_in
+            section.has_body = False
         section.headings, section.anchor = unit["headings"], unit["anchor"]
         if is_heading:
             if not (heading and same_heading(heading[0], unit)):
@@ -86,3 +93,10 @@ def _sections(units: list[Unit], as_markdown: bool) -> Iterator[_Section]:
         finished.parts += section.parts
         section.parts = []
     yield from filter(None, (finished, section))
+
+
+def _introduces_list(part: Part, following: Unit) -> bool:
+    """Whether a line such as "Attributes:" stands right before the list of terms that begins."""
+    parent = part.unit["xpath"].rpartition("/")[0]
+    is_beside_list = following["xpath"].startswith(f"{parent}/dl[")
+    return is_beside_list and part.introduces

@@ -21,6 +21,8 @@ class ChunkOptions:
     max_tokens: int | None = None
     count_tokens: Callable[[str], int] | None = None
     markdown: bool = False
+    links: bool = True
+    images: bool = True
 
     def __post_init__(self) -> None:
         for name in ("max_chars", "max_tokens") if self.max_tokens is not None else ("max_chars",):
@@ -31,8 +33,9 @@ class ChunkOptions:
             raise ValueError("max_tokens and count_tokens must be given together")
         if self.count_tokens is not None and not callable(self.count_tokens):
             raise ValueError(f"count_tokens must be a function, not {self.count_tokens!r}")
-        if self.markdown not in (True, False):
-            raise ValueError(f"markdown must be True or False, not {self.markdown!r}")
+        for name in ("markdown", "links", "images"):
+            if getattr(self, name) not in (True, False):
+                raise ValueError(f"{name} must be True or False, not {getattr(self, name)!r}")
 
 
 class Packer:

@@ -32,7 +32,9 @@ class Part:
         text, kind = self.unit["text"], self.unit["kind"]
         if self.row or kind == "code":
             return False
-        is_label = len(text) <= _LONGEST_LABEL and text[-1].isalnum() and kind != "list_item"
+        # The label of a footnote, such as "[1]", ends in a bracket.
+        has_no_stop = text[-1].isalnum() or text.endswith("]")
+        is_label = len(text) <= _LONGEST_LABEL and has_no_stop and kind != "list_item"
         return is_label or text.endswith((":", "："))
 
 
