@@ -93,6 +93,10 @@ JOBS: dict[str, Callable[[str], object]] = {
     "chunks": lambda html: parse(html, URL).chunks(),
     "sheets": lambda html: parse(html, URL, Rules(stylesheets=True)).units,
     "main": lambda html: parse(html, URL, main_content=True).units,
+    "metadata": lambda html: parse(html, URL).metadata(),
+    "tables": lambda html: parse(html, URL).tables(),
+    "pairs": lambda html: parse(html, URL).pairs(),
+    "records": lambda html: parse(html, URL).records(),
     "middleware": lambda html: to_lxml(parse_html(html)),
 }
 

@@ -103,6 +103,24 @@ def test_chunks(export, site):
     ]
 
 
+def count_words(text):
+    return len(text.split())
+
+
+def test_chunks_by_tokens_with_a_counter_named_by_its_path(export, site):
+    site["/"] = "<p>Warm the pot. Add the leaves. Pour the water."
+    options = {"max_tokens": 6, "count_tokens": "tests.test_feeds.count_words"}
+    found = rows(export("biu-chunks", item_export_kwargs=options))
+    assert texts(found) == ["Warm the pot. Add the leaves.", "Pour the water."]
+
+
+def test_chunks_as_markdown_without_links(export, site):
+    site["/"] = "<p>Call <code>steep()</code> on <a href=/tea>the <b>tea</b></a>"
+    options = {"markdown": True, "links": False}
+    found = rows(export("biu-chunks", {"BIU_SPANS": True}, item_export_kwargs=options))
+    assert texts(found) == ["Call `steep()` on the **tea**"]
+
+
 def test_a_feed_warns_when_the_add_on_is_missing(site, tmp_path):
     site["/"] = PAGE
     feeds = {str(tmp_path / "feed"): {"format": "biu-chunks"}}
