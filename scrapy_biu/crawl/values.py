@@ -2,7 +2,8 @@
 
 import marshal
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from scrapy_biu.crawl.settings import Config
 from scrapy_biu.css.links import linked_urls
@@ -12,15 +13,21 @@ from scrapy_biu.sources import Document, Markup, as_document
 from scrapy_biu.units.unit import KEYS, keep_keys
 
 
-class Packed(NamedTuple):
+@dataclass
+class Packed:
     """A page's values as bytes, so that each item gets a copy, which later pipelines may change."""
 
     data: bytes = marshal.dumps({})
     units: int = 0
+    # Most pages have one item, and that can have the originals.
+    originals: dict[str, Any] | None = None
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Packed, (self.data, self.units)  # a worker sends the bytes alone
 
     def unpack(self) -> dict[str, Any]:
-        values: dict[str, Any] = marshal.loads(self.data)
-        return values
+        values, self.originals = self.originals, None
+        return marshal.loads(self.data) if values is None else values
 
 
 def sheet_urls(source: Markup | Document) -> list[str]:
@@ -35,7 +42,8 @@ def packed_values(
     """Segment a page, and work out all that goes on its items."""
     keys = {*config.unit_keys, *(KEYS if config.markdown_field else ())}
     page = Page(as_document(source), rules, config.main_content, keys, sheets)
-    return Packed(marshal.dumps(field_values(page, config)), len(page.units))
+    values = field_values(page, config)
+    return Packed(marshal.dumps(values), len(page.units), values)
 
 
 def field_values(page: Page, config: Config) -> dict[str, Any]:
