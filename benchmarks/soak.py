@@ -25,7 +25,6 @@ EVERYTHING = {
     "BIU_TIMEOUT": 5,
     # This takes minutes on the page that is meant to pass the timeout, and no time on others.
     "BIU_DROP": ["//q[count(preceding::q[count(preceding::q) > 1]) < 0]"],
-    "CONCURRENT_ITEMS": 4,  # Scrapy starts so many tasks for each response
     "LOG_LEVEL": "ERROR",
 }
 PAGE = """<!doctype html><title>Tea {n} - Shop</title><link rel=stylesheet href=/{sheet}.css>

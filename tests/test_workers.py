@@ -154,6 +154,13 @@ def test_downloads_pause_while_pages_wait_for_a_worker(site):
     assert 1 < result.notes <= 5 + 2 * 4
 
 
+def test_small_pages_do_not_pile_up(site):
+    site |= {f"/{number}": "<p>tea" for number in range(400)}
+    result = crawl(site.urls, {**WORKERS, "SCRAPER_SLOT_MAX_ACTIVE_SIZE": 500_000}, CountingSpider)
+    assert result.own_stats["pages"] == 400
+    assert 1 < result.notes <= 10 + 2 * 16
+
+
 # It has no `if __name__ == "__main__"`, as many scripts do not.
 SCRIPT = """
 import json, sys

@@ -24,6 +24,7 @@ _REPEATED = (
     "Many items come from %s, and each carries all of that page's units. "
     'Set BIU_ATTACH = "first" to give them to the first item alone.'
 )
+_MIN_WAITING_BYTES = 50_000  # with Scrapy's defaults, about a hundred pages may wait
 
 
 @dataclass
@@ -69,7 +70,7 @@ class Segmenter:
         result = self._results.setdefault(response, _Result())
         await maybe_deferred_to_future(result.turn.acquire())
         try:
-            with self._reporting(response):
+            with self._reporting(response), self._counted_as_waiting(response):
                 if self._is_to_segment(response, result):
                     self._store(result, await self._segment_async(response, option))
             return self._next_values(result, response.url)
@@ -96,6 +97,23 @@ class Segmenter:
                 urls = await self._workers.run(sheet_urls, source)
             sheets = await self._fetcher.sheets_for(response, urls)
         return await self._workers.run(packed_values, source, config, rules, sheets)
+
+    @contextmanager
+    def _counted_as_waiting(self, response: Response) -> Iterator[None]:
+        """Keep small pages from piling up by the thousand.
+
+        Scrapy stops downloading when the bodies that wait are too large in all. But even a tiny
+        page holds trees and tasks, so here it counts for more than its body.
+        """
+        assert self._crawler.engine is not None
+        slot = self._crawler.engine.scraper.slot
+        assert slot is not None
+        extra = max(_MIN_WAITING_BYTES - len(response.body), 0)
+        slot.active_size += extra
+        try:
+            yield
+        finally:
+            slot.active_size -= extra
 
     @contextmanager
     def _reporting(self, response: Response) -> Iterator[None]:

@@ -122,14 +122,15 @@ def _add_block(
 
 def _apart_from_images(unit: Unit) -> tuple[str, Unit, str]:
     """The images before the text, the unit without them, and the images after the text."""
-    edges = {0: "", len(unit["text"]): ""}
+    end = len(unit["text"])
+    edges: dict[int, list[str]] = {0: [], end: []}
     spans = []
     for span in unit.get("spans", ()):
         if span["type"] == "image" and span["start"] == span["end"] and span["start"] in edges:
-            edges[span["start"]] += f"{escaping.paragraph(image_markdown(span))} "
+            edges[span["start"]].append(f"{escaping.paragraph(image_markdown(span))} ")
         else:
             spans.append(span)
-    return edges[0], {**unit, "spans": spans}, edges[len(unit["text"])]
+    return "".join(edges[0]), {**unit, "spans": spans}, "".join(edges[end])
 
 
 def _lettered(unit: Unit, text: str) -> str:
