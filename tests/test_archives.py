@@ -97,11 +97,11 @@ GZIP, CHUNKED = {"Content-Encoding": "gzip"}, {"Transfer-Encoding": "Chunked"}
         ("<p>绿茶</p>".encode("gbk"), {"Content-Type": "text/html; charset=gb2312"}),
         (PAGE, {}),
         (PAGE, {"content-type": "application/xhtml+xml"}),
-        (gzip.compress(PAGE), HTML | GZIP),
+        (gzip.compress(PAGE, mtime=0), HTML | GZIP),
         (zlib.compress(PAGE), HTML | {"Content-Encoding": "deflate"}),
         (chunked(PAGE), HTML | CHUNKED),
         (chunked(PAGE, b"0\r\nServer-Timing: a\r\n\r\n"), HTML | CHUNKED),
-        (chunked(gzip.compress(PAGE)), HTML | GZIP | CHUNKED),
+        (chunked(gzip.compress(PAGE, mtime=0)), HTML | GZIP | CHUNKED),
         (PAGE, HTML | GZIP | CHUNKED),  # stored decoded, with its old headers
         (PAGE, HTML | {"Content-Encoding": "identity"}),
     ],
