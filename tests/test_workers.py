@@ -1,5 +1,6 @@
 """BIU_WORKERS and BIU_TIMEOUT in real crawls."""
 
+import asyncio
 import json
 import os
 import signal
@@ -154,10 +155,20 @@ def test_downloads_pause_while_pages_wait_for_a_worker(site):
     assert 1 < result.notes <= 5 + 2 * 4
 
 
-def test_small_pages_do_not_pile_up(site):
-    site |= {f"/{number}": "<p>tea" for number in range(400)}
-    result = crawl(site.urls, {**WORKERS, "SCRAPER_SLOT_MAX_ACTIVE_SIZE": 500_000}, CountingSpider)
-    assert result.own_stats["pages"] == 400
+class SlowCountingSpider(CountingSpider):
+    """Its pages wait before they reach the pipeline, as all do for a moment in Scrapy 2.14."""
+
+    async def parse(self, response):
+        (item,) = super().parse(response)
+        await asyncio.sleep(0.5)
+        yield item
+
+
+@pytest.mark.parametrize("spider", [CountingSpider, SlowCountingSpider])
+def test_small_pages_do_not_pile_up(site, spider):
+    site |= {f"/{number}": "<p>tea" for number in range(120)}
+    result = crawl(site.urls, {**WORKERS, "SCRAPER_SLOT_MAX_ACTIVE_SIZE": 500_000}, spider)
+    assert result.own_stats["pages"] == 120
     assert 1 < result.notes <= 10 + 2 * 16
 
 

@@ -41,6 +41,7 @@ class BiuPipeline:
 
     def open_spider(self) -> None:
         track_origins(self._crawler)
+        self._segmenter.open()
         _ITEM_LOGGER.addFilter(self._brief_items)
 
     def close_spider(self) -> None:

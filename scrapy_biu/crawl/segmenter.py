@@ -55,6 +55,19 @@ class Segmenter:
         """Whether pages wait for workers or for sheets, so that they need `values_async`."""
         return bool(self._config.workers or self._fetcher)
 
+    def open(self) -> None:
+        """Keep small pages from piling up by the thousand while they wait.
+
+        Scrapy stops downloading when the bodies that it holds are too large in all. But even a
+        tiny page holds trees and tasks, so we raise the least that a response counts for. It then
+        counts from its arrival, and not only once an item of it has reached the pipeline.
+        """
+        if self.waits:
+            assert self._crawler.engine is not None
+            slot = self._crawler.engine.scraper.slot
+            assert slot is not None
+            slot.MIN_RESPONSE_SIZE = _MIN_WAITING_BYTES
+
     def values(self, response: Response, option: object) -> dict[str, Any]:
         """The values by field, given the request's `meta["biu"]`."""
         config, result = self._config, self._results.setdefault(response, _Result())
@@ -70,7 +83,7 @@ class Segmenter:
         result = self._results.setdefault(response, _Result())
         await maybe_deferred_to_future(result.turn.acquire())
         try:
-            with self._reporting(response), self._counted_as_waiting(response):
+            with self._reporting(response):
                 if self._is_to_segment(response, result):
                     self._store(result, await self._segment_async(response, option))
             return self._next_values(result, response.url)
@@ -97,23 +110,6 @@ class Segmenter:
                 urls = await self._workers.run(sheet_urls, source)
             sheets = await self._fetcher.sheets_for(response, urls)
         return await self._workers.run(packed_values, source, config, rules, sheets)
-
-    @contextmanager
-    def _counted_as_waiting(self, response: Response) -> Iterator[None]:
-        """Keep small pages from piling up by the thousand.
-
-        Scrapy stops downloading when the bodies that wait are too large in all. But even a tiny
-        page holds trees and tasks, so here it counts for more than its body.
-        """
-        assert self._crawler.engine is not None
-        slot = self._crawler.engine.scraper.slot
-        assert slot is not None
-        extra = max(_MIN_WAITING_BYTES - len(response.body), 0)
-        slot.active_size += extra
-        try:
-            yield
-        finally:
-            slot.active_size -= extra
 
     @contextmanager
     def _reporting(self, response: Response) -> Iterator[None]:
