@@ -8,6 +8,10 @@ from threading import Thread
 
 import pytest
 import scrapy
+from scrapy import Request
+from scrapy.downloadermiddlewares import cookies
+from tldextract import TLDExtract
+from w3lib.http import basic_auth_header
 
 from scrapy_biu.crawl.stylesheets.cache import DownloadCache
 from scrapy_biu.css.limits import MAX_IMPORT_DEPTH, MAX_SHEET_SIZE, MAX_SHEETS
@@ -210,6 +214,39 @@ def test_credentials_go_to_the_pages_own_host_alone(home, other):
     assert private <= set(dict(home.seen)["/a.css"])
     assert other.paths == ["/robots.txt", "/a.css"]
     assert all(private.isdisjoint(headers) for _, headers in other.seen)
+
+
+class TwoJars(PageSpider):
+    async def start(self):
+        # Scrapy would download the public suffix list to check the domain of a cookie.
+        cookies._split_domain = TLDExtract(suffix_list_urls=(), cache_dir=None)
+        for jar, url in enumerate(self.urls):
+            yield Request(url, meta={"cookiejar": jar})
+
+
+def test_a_sheet_is_asked_for_with_the_cookie_jar_of_its_page(home, other):
+    urls = []
+    for name in "ab":
+        urls.append(home.page(f"/{name}.css", f"{other.url}/{name}.css", path=f"/{name}"))
+        home.replies[f"/{name}"].headers["Set-Cookie"] = f"user={name}"
+        home.replies[f"/{name}.css"] = css()
+    result = run(urls, {"COOKIES_ENABLED": True, "BIU_STYLESHEET_DOMAINS": ["*"]}, TwoJars)
+    assert [texts(item["bius"]) for item in result.items] == [["new"]] * 2
+    sent = {path: headers["Cookie"] for path, headers in home.seen}
+    assert sent == {"/a": None, "/b": None, "/a.css": "user=a", "/b.css": "user=b"}
+    assert [headers["Cookie"] for _, headers in other.seen] == [None, None]
+
+
+def test_a_sheet_goes_through_the_proxy_of_its_page(home, other):
+    # A proxy is asked for whole URLs, so the second server can play one.
+    page = home.page("/a.css")
+    other.replies |= {page: home.replies["/"], f"{home.url}/a.css": css()}
+    proxy = other.url.replace("//", "//user:secret@")
+    result = run([page], request_options={"meta": {"proxy": proxy}})
+    assert texts(result.item["bius"]) == ["new"]
+    assert (home.paths, other.paths) == ([], list(other.replies))
+    logins = [headers["Proxy-Authorization"] for _, headers in other.seen]
+    assert logins == [basic_auth_header("user", "secret").decode()] * 2
 
 
 @pytest.mark.parametrize("reactor", [{}, SELECT_REACTOR])
