@@ -148,8 +148,8 @@ class CountingSpider(PageSpider):
 
 
 def test_downloads_pause_while_pages_wait_for_a_worker(site):
-    site |= {f"/{number}": "<p>some words" * 800 for number in range(80)}
-    limits = {"SCRAPER_SLOT_MAX_ACTIVE_SIZE": 50_000, "CONCURRENT_REQUESTS": 4}
+    site |= {f"/{number}": "<p>" + "some words " * 20_000 for number in range(80)}
+    limits = {"SCRAPER_SLOT_MAX_ACTIVE_SIZE": 1_000_000, "CONCURRENT_REQUESTS": 4}
     result = crawl(site.urls, {**WORKERS, **limits, "BIU_NORMALIZE": False}, CountingSpider)
     assert result.own_stats["pages"] == 80
     assert 1 < result.notes <= 5 + 2 * 4
