@@ -1,6 +1,7 @@
 """BIU_WORKERS and BIU_TIMEOUT in real crawls."""
 
 import asyncio
+import importlib
 import json
 import os
 import signal
@@ -12,6 +13,7 @@ import psutil
 import pytest
 from scrapy import Request, signals
 
+from scrapy_biu.crawl.workers import _Worker
 from tests.crawling import ADDON, OFFLINE, ROOT, PageSpider, Reply, crawl, texts
 
 WORKERS = {**ADDON, "BIU_WORKERS": 1}
@@ -97,6 +99,16 @@ def test_a_page_past_the_timeout_loses_only_its_units(site):
     assert result.problems == [
         f"WARNING Cannot parse {site.url('/long')}: page took more than 2 seconds (BIU_TIMEOUT)"
     ]
+
+
+def test_the_imports_of_a_new_worker_are_not_on_the_first_pages_clock(tmp_path, monkeypatch):
+    (tmp_path / "slow_import.py").write_text("import time; time.sleep(3)\ndef task(): return 1")
+    monkeypatch.syspath_prepend(tmp_path)
+    worker = _Worker()
+    try:
+        assert worker.run(importlib.import_module("slow_import").task, (), timeout=2) == 1
+    finally:
+        worker.end()
 
 
 class KillingSpider(PageSpider):

@@ -13,6 +13,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
+from importlib import import_module
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any, TypeVar
@@ -83,7 +84,7 @@ class _Worker:
         if self._executor is not None and not _is_running(self._pid):
             self.end()
         if self._executor is None:
-            self._start()
+            self._start(function.__module__)
         file = self._folder / "task"
         _put((function, args), file)
         self._executor.submit(_run_task, file).result(timeout)
@@ -96,7 +97,7 @@ class _Worker:
             self._executor = None
             shutil.rmtree(self._folder, ignore_errors=True)
 
-    def _start(self) -> None:
+    def _start(self, module: str) -> None:
         from loky import ProcessPoolExecutor  # type: ignore[import-untyped]
 
         self._folder = Path(mkdtemp(prefix="scrapy-biu-"))
@@ -104,8 +105,8 @@ class _Worker:
         self._executor = ProcessPoolExecutor(
             1, initializer=_set_up_process, initargs=(os.getpid(), self._folder), env=_ONE_THREAD
         )
-        # Waiting here also keeps the start off the first page's clock.
-        self._pid = self._executor.submit(os.getpid).result()
+        # Waiting here keeps the start and the task's imports off the first page's clock.
+        self._pid = self._executor.submit(_get_ready, module).result()
 
 
 def _put(message: object, file: Path) -> None:
@@ -140,6 +141,12 @@ async def _finished(future: Future[T]) -> T:
 
 
 # What follows runs in the workers.
+
+
+def _get_ready(module: str) -> int:
+    """Import the module of the coming task, and give this process's id."""
+    import_module(module)
+    return os.getpid()
 
 
 def _run_task(file: Path) -> None:
