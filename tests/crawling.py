@@ -160,10 +160,11 @@ def scrapy_command(*words):
     return [sys.executable, "-m", "scrapy", *map(str, words), *offline]
 
 
-def run_scrapy(*words, cwd):
+def run_scrapy(*words, cwd, input=None):
     return subprocess.run(
         scrapy_command(*words),
         cwd=cwd,
+        input=input,
         capture_output=True,
         encoding="utf-8",
         env=os.environ | {"PYTHONUTF8": "1", "PYTHONPATH": str(ROOT)},
