@@ -72,6 +72,7 @@ class Verdict:
     styles: tuple[str, ...] = ()  # a copy of `inherited.styles`, which is quicker to reach
     numbering: str | None = None  # its `list-style-type`, as the `type` of a list would say it
     is_formula: bool = False  # its text is TeX
+    is_embed: bool = False  # it is an image that is shown, or an input
     has_other_content: bool = False  # other nodes are read in place of its children
     path: str | None = None  # its XPath, if it is read at another place than its own
     # A cache of the verdicts on those children that no selector or style affects, by tag.
@@ -119,6 +120,11 @@ class Piece(_Record):
     box: Box
     place: Place
 
+    @property
+    def is_bold(self) -> bool:
+        """Whether it is bold, by a tag or by CSS."""
+        return "strong" in self.box.verdict.styles
+
 
 LinkSpan = tuple[str, int, int]  # an href, and the start and end of its text in the line
 
@@ -129,7 +135,16 @@ class Line(_Record):
     text: str
     box: Box  # the block that owns it
     place: Place
+    pieces: Sequence[Piece] = ()  # that its text was joined from. The title has none.
     links: Sequence[LinkSpan] = ()
+
+
+class Embed(_Record):
+    """An image or an input, which a reader sees among the text."""
+
+    box: Box
+    line: int  # the index in `Reading.lines` of its line, or else of the next one
+    pieces_before: int | None  # in its line. `None` if it stands between two lines.
 
 
 class Comment(NamedTuple):
@@ -139,24 +154,18 @@ class Comment(NamedTuple):
     box: Box
 
 
-class Break(NamedTuple):
-    """The end of a block, after which nothing is on the same line as before."""
-
-
-Node = Box | Piece | Comment | Line | Break
+Node = Box | Piece | Comment | Line
 
 
 @dataclass(eq=False, repr=False)
 class Reading:
-    """Everything that the walk found. All lists are in document order.
-
-    A reading "has its nodes" if the walk was asked to fill `nodes`, which takes more time.
-    """
+    """Everything that the walk found. All lists are in document order."""
 
     root: Box
     lines: list[Line]
     title: Line | None
     structures: list[Box]  # the boxes that have a role, empty ones included
+    embeds: list[Embed]
     anchors: Mapping[Box, str | None]  # the fragment that leads to each heading and term
     # Every box, text and comment, read or not, and each line after its pieces.
     nodes: list[Node]

@@ -12,7 +12,6 @@ from scrapy_biu.formats.inspector.report import Fields, Report, build_report
 from scrapy_biu.formats.markdown import markdown
 from scrapy_biu.formats.tree import build_tree
 from scrapy_biu.formats.xhtml import XhtmlWriter
-from scrapy_biu.model import Reading
 from scrapy_biu.reading.rules import DEFAULT_RULES, Rules
 from scrapy_biu.reading.verdicts import Verdicts
 from scrapy_biu.reading.walk import walk
@@ -50,7 +49,10 @@ class Page:
         self._url = document.url
         self._rules = rules
         self._sheets = dict(sheets or {})
-        self._reading = self._detailed if "spans" in keys else self._read(detailed=False)
+        self._verdicts = Verdicts(
+            document.root, rules, document.only, document.base_url, self._sheets
+        )
+        self._reading = walk(document.root, self._verdicts)
         labels = None
         if main_content and "main" in keys:
             # Loading NumPy and the weights is left to those who ask for labels.
@@ -68,7 +70,7 @@ class Page:
 
     def xhtml(self) -> str:
         """The page after the DELETE rules, as well-formed XHTML. It is cleaned, not sanitised."""
-        return XhtmlWriter(self._detailed, self._rules).markup
+        return XhtmlWriter(self._reading, self._rules).markup
 
     def tree(self) -> dict[str, Any]:
         """The page's hierarchy: branches `{"tag", "children"}` whose leaves are the units."""
@@ -83,19 +85,19 @@ class Page:
         """
         from scrapy_biu.analysis.metadata.metadata import page_metadata
 
-        return page_metadata(self._detailed, self._url, self._document.base_url)
+        return page_metadata(self._reading, self._url, self._document.base_url)
 
     def tables(self) -> "list[Table]":
         """The data tables, as dicts with `xpath`, `caption`, `header` and `rows`."""
         from scrapy_biu.analysis.tables import page_tables
 
-        return page_tables(self._detailed)
+        return page_tables(self._reading)
 
     def pairs(self) -> "list[Pair]":
         """The labelled values, as dicts with `label`, `value` and `xpath`."""
         from scrapy_biu.analysis.pairs import page_pairs
 
-        return page_pairs(self._detailed)
+        return page_pairs(self._reading)
 
     def records(self) -> "list[Record]":
         """The main series of posts, cards or notices, as dicts with `xpath` and `units`."""
@@ -150,26 +152,9 @@ class Page:
         """One unit for each line: the user's, unless some were added to the list or taken away."""
         return self.units if len(self.units) == len(self._all_units) else list(self._all_units)
 
-    def _read(self, detailed: bool) -> Reading:
-        document = self._document
-        verdicts = Verdicts(
-            document.root,
-            self._rules,
-            document.only,
-            document.base_url,
-            self._sheets,
-            for_spans=detailed,
-        )
-        return walk(document.root, verdicts, with_nodes=detailed)
-
-    @cached_property
-    def _detailed(self) -> Reading:
-        """A second reading, with all nodes. Keeping them at once would slow every page down."""
-        return self._read(detailed=True)
-
     @cached_property
     def _spans(self) -> list[list[Span]]:
-        return line_spans(self._detailed, self._document.base_url)
+        return line_spans(self._reading, self._document.base_url)
 
     def _with(self, **more: Sequence[object]) -> list[Unit]:
         """Copies of the units with more keys, given each key's value for every line."""
@@ -218,11 +203,7 @@ def parse(
 
 def report(page: Page) -> Report:
     """What the inspector shows of a page. It has the label, whether or not that was asked for."""
-    document, rules, sheets = page._document, page._rules, page._sheets
-    page = Page(document, rules, True, KEYS, sheets)
-    # A page does not keep its verdicts, which know why each element went.
-    verdicts = Verdicts(document.root, rules, document.only, document.base_url, sheets)
-    reading = walk(document.root, verdicts, with_nodes=True)
+    page = Page(page._document, page._rules, True, KEYS, page._sheets)
     methods = (page.metadata, page.tables, page.pairs, page.records)
     fields: Fields = {method.__name__: method for method in methods}
-    return build_report(document.url or "", page.units, reading, verdicts, fields)
+    return build_report(page._url or "", page.units, page._reading, page._verdicts, fields)

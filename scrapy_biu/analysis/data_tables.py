@@ -9,8 +9,8 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from scrapy_biu.analysis.pieces import is_bold, line_pieces
 from scrapy_biu.model import Box, Line, Reading
+from scrapy_biu.reading.lines import is_bold
 from scrapy_biu.units.cells import Grid, Slot, header_rows
 
 # Without a header, a table holds data only if most of its cells are as small as values are.
@@ -40,11 +40,11 @@ class Cells:
         self.lines: dict[Box | None, list[Line]] = {}
         self.captions: defaultdict[Box | None, list[str]] = defaultdict(list)
         self._regular: set[Box] = set()  # the cells with text that is neither bold nor a heading
-        for line, pieces in line_pieces(reading):
+        for line in reading.lines:
             cell, table = line.place.cell, line.place.table
             if cell and cell.around.table is table:
                 self.lines.setdefault(cell, []).append(line)
-                if not (line.place.kind == "heading" or is_bold(pieces)):
+                if not (line.place.kind == "heading" or is_bold(line.pieces)):
                     self._regular.add(cell)
             elif table:
                 self.captions[table].append(line.text)

@@ -25,7 +25,7 @@ class Pair(TypedDict):
 
 
 def page_pairs(reading: Reading) -> list[Pair]:
-    """The pairs in document order. The reading must have its nodes."""
+    """The pairs in document order."""
     budget = limits.Budget(MAX_CHARACTERS, "characters in its pairs")
     found: list[Found] = []
     taken: set[Line] = set()

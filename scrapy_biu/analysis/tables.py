@@ -25,7 +25,7 @@ class Table(TypedDict):
 
 
 def page_tables(reading: Reading) -> list[Table]:
-    """The data tables in document order. The reading must have its nodes."""
+    """The data tables in document order."""
     cells = Cells(reading)
     tables = data_tables(table_grids(reading), cells)
     slots = limits.Budget(MAX_SLOTS, "cells in its tables, with spans written out")

@@ -45,7 +45,7 @@ def page_styles(
 
     Args:
         root: The page's `html` element.
-        properties: The CSS properties to read: `LAYOUT`, `MEANING` or `EMPHASIS`.
+        properties: The CSS properties to read: `LITERAL` or `MEANING`.
         with_sheets: Whether sheets count, or only `style` attributes.
         base_url: What the page's links are relative to.
         sheets: The CSS of linked and imported sheets, by URL.

@@ -60,11 +60,10 @@ LAYOUT = frozenset(
         "font",
     ]
 )
-MEANING = LAYOUT | {
-    *("text-decoration", "text-decoration-line", "vertical-align", "clip", "clip-path"),
-    *("list-style", "list-style-type"),
+LITERAL = LAYOUT | {
+    *("font-weight", "font-style", "text-decoration", "text-decoration-line", "vertical-align")
 }
-EMPHASIS = MEANING | {"font-weight", "font-style"}
+MEANING = LITERAL | {"clip", "clip-path", "list-style", "list-style-type"}
 NO_STYLE = Style()
 # The fields that can take text away, and the values with which they do.
 HIDING = {"display": "none", "visible": False, "zero_font": True, "clipped": True}
@@ -147,10 +146,10 @@ _KEYWORDS = {
 def sheet_properties(properties: frozenset[str]) -> frozenset[str]:
     """Those of the properties that count in a sheet.
 
-    `LAYOUT` is for the literal text, a browser's `innerText`, which keeps text of font size zero.
+    `LITERAL` is for the literal text, a browser's `innerText`, which keeps text of font size zero.
     So there a zero size counts only in a `style` attribute, where it marks noise against copying.
     """
-    return properties - {"font", "font-size"} if properties == LAYOUT else properties
+    return properties - {"font", "font-size"} if properties == LITERAL else properties
 
 
 def style_values(block: str, properties: frozenset[str]) -> list[StyleValue]:

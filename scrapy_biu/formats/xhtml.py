@@ -13,7 +13,7 @@ from scrapy_biu.markup import tags
 from scrapy_biu.markup.names import PLAIN_NAME
 from scrapy_biu.markup.text import is_drawn, line_text, strip_unseen
 from scrapy_biu.markup.urls import is_script_url
-from scrapy_biu.model import Box, Break, Comment, Line, Piece, Reading
+from scrapy_biu.model import Box, Comment, Line, Piece, Reading
 from scrapy_biu.reading.rules import Rules
 
 _NAMESPACES = {
@@ -41,8 +41,6 @@ class XhtmlWriter:
         self._owed_break = ""  # the markup to end a line with, if no block's tag does so first
 
         for node in reading.nodes:
-            if isinstance(node, Break):
-                continue
             if isinstance(node, Line):
                 self._owed_break = "<br/>"
                 continue

@@ -52,11 +52,9 @@ def white_space(tag: str, around: Inherited) -> str:
     return "normal" if tag == "nobr" else around.white_space
 
 
-def text_styles(
-    tag: str, style: Style, around: Inherited, wanted: frozenset[str]
-) -> tuple[str, ...]:
-    """The types of span that cover an element's text, as far as they are wanted."""
-    if style is NO_STYLE and tags.SPAN_TYPES.get(tag) not in wanted:
+def text_styles(tag: str, style: Style, around: Inherited) -> tuple[str, ...]:
+    """The types of span that cover an element's text."""
+    if style is NO_STYLE and tag not in tags.SPAN_TYPES:
         return around.styles
     found = {*around.styles, tags.SPAN_TYPES.get(tag), style.shifted}
     for name, is_on in (("strong", style.bold), ("emphasis", style.italic)):
@@ -64,4 +62,4 @@ def text_styles(
             found = found | {name} if is_on else found - {name}
     if style.struck:
         found.add("struck")
-    return tuple(sorted(name for name in wanted if name in found))
+    return tuple(sorted(filter(None, found)))

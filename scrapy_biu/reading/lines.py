@@ -1,20 +1,22 @@
 """Joining pieces of text into lines. Lines end, and links are parted, here and nowhere else."""
 
 import re
+from collections.abc import Iterable
 from itertools import groupby
 from operator import attrgetter
 
 from scrapy_biu import limits
 from scrapy_biu.markup.text import (
     code_text,
+    is_drawn,
     is_unspaced,
     line_text,
     link_gap,
     restyled_code,
     strip_unseen,
 )
-from scrapy_biu.model import Box, Line, LinkSpan, Node, Piece, Place
-from scrapy_biu.reading.numbers import keep_numbers_apart
+from scrapy_biu.model import Box, Embed, Line, LinkSpan, Node, Piece, Place
+from scrapy_biu.reading.numbers import NUMBER_STYLES, keep_numbers_apart
 
 Owner = tuple[Box, Place]  # the block that a line belongs to, and the place inside it
 
@@ -26,11 +28,14 @@ _UNSPACED_PROSE = re.compile(r"[，。！？]|[\u3040-\u30ff\u4e00-\u9fff]{3}")
 class LineBuilder:
     """Collects the pieces of the line that is being read, and makes lines of them."""
 
-    def __init__(self, nodes: list[Node] | None, literal: bool) -> None:
+    def __init__(self, literal: bool) -> None:
         self.lines: list[Line] = []
         self.title: Line | None = None
+        self.nodes: list[Node] = []
+        self.embeds: list[Embed] = []
+        # Those of the line that is being read.
         self.pieces: list[Piece] = []
-        self._nodes = nodes  # where to record every piece and line, if anywhere
+        self.line_embeds: list[Embed] = []
         self._literal = literal
 
     def add_title(self, box: Box) -> None:
@@ -38,12 +43,15 @@ class LineBuilder:
         if self.title is None and (text := line_text(box.element.text)):
             self.title = Line(text, box, Place("title"))
 
-    def add_text(self, piece: Piece, owner: Owner) -> None:
-        """Add the text of a text node, as its box's verdict says."""
+    def add_embed(self, box: Box) -> None:
+        """Note where an image or an input stands in the line."""
+        self.embeds.append(Embed(box, len(self.lines), len(self.pieces)))
+        self.line_embeds.append(self.embeds[-1])
+
+    def add_other_text(self, piece: Piece, owner: Owner) -> None:
+        """Add a text that is no prose: it is left out, is code, or keeps its newlines."""
         verdict = piece.box.verdict
-        if verdict.is_prose:
-            self._add(piece, is_read=bool(self.pieces) or not piece.text.isspace())
-        elif verdict.muted_by or verdict.inherited.never_text:
+        if verdict.muted_by or verdict.inherited.never_text:
             self._add(piece, is_read=False)
         elif verdict.inherited.code:
             piece.text = restyled_code(piece.text, verdict.inherited.white_space)
@@ -56,53 +64,70 @@ class LineBuilder:
 
     def end_code_row(self, box: Box, place: Place, always: bool = False) -> None:
         """A code block is one line of the model, so a block or `<br>` in it only adds a newline."""
-        if always or not self.pieces[-1].text.endswith("\n"):
+        if self.pieces and (always or not self.pieces[-1].text.endswith("\n")):
             self._add(Piece("\n", box, place))
 
     def end_line(self, owner: Owner) -> None:
         """Make a line of the pieces so far, unless they draw nothing."""
-        pieces = self.pieces
+        line = self._joined(self.pieces.copy(), owner) if self.pieces else None
+        if line:
+            self.lines.append(line)
+            self.nodes.append(line)
+            if len(self.lines) > limits.MAX_UNITS:
+                limits.check(len(self.lines), limits.MAX_UNITS, "units")
+        else:
+            for embed in self.line_embeds:
+                embed.pieces_before = None
+        self.pieces.clear()
+        self.line_embeds.clear()
+
+    def _joined(self, pieces: list[Piece], owner: Owner) -> Line | None:
         while len(pieces) > 1 and pieces[-1].text.isspace():
             pieces.pop()
         first = pieces[0]
         raw, place, href = first.text, first.place, first.box.href
         has_one_href = True
         if len(pieces) > 1:
-            has_styles = False
+            may_join_numbers = False
             for piece in pieces:
                 # An inline heading or list item counts only if all of the line is inside it.
                 if piece.place is not place:
                     place = owner[1]
                 if piece.box.href != href:
                     has_one_href = False
-                if piece.box.verdict.styles:
-                    has_styles = True
+                if not NUMBER_STYLES.isdisjoint(piece.box.verdict.styles):
+                    may_join_numbers = True
             if place.kind != "code":
-                if has_styles and not self._literal:
+                if may_join_numbers and not self._literal:
                     keep_numbers_apart(pieces)
                 if not has_one_href:
                     _part_links(pieces, self._literal)
             raw = "".join([piece.text for piece in pieces])
 
         text = code_text(raw) if place.kind == "code" else line_text(raw)
-        if text:
-            line = Line(text, owner[0], place)
-            if not has_one_href:
-                line.links = _link_spans(line, pieces)
-            elif href is not None:
-                line.links = ((href, len(text) - len(text.lstrip()), len(text)),)
-            self.lines.append(line)
-            if len(self.lines) > limits.MAX_UNITS:
-                limits.check(len(self.lines), limits.MAX_UNITS, "units")
-            if self._nodes is not None:
-                self._nodes.append(line)
-        pieces.clear()
+        if not text:
+            return None
+        line = Line(text, owner[0], place, pieces)
+        if not has_one_href:
+            line.links = _link_spans(line)
+        elif href is not None:
+            line.links = ((href, len(text) - len(text.lstrip()), len(text)),)
+        return line
 
     def _add(self, piece: Piece, is_read: bool = True) -> None:
         if is_read:
             self.pieces.append(piece)
-        if self._nodes is not None:
-            self._nodes.append(piece)
+        self.nodes.append(piece)
+
+
+def is_bold(pieces: Iterable[Piece]) -> bool:
+    """Whether all that these pieces draw is bold."""
+    return all(piece.is_bold or not is_drawn(piece.text) for piece in pieces)
+
+
+def piece_texts(pieces: Iterable[Piece]) -> list[str]:
+    """A line's text, cut wherever an element starts or ends."""
+    return [text for piece in pieces if (text := line_text(piece.text))]
 
 
 def _part_links(pieces: list[Piece], literal: bool) -> None:
@@ -133,11 +158,11 @@ def _is_unspaced_prose(pieces: list[Piece]) -> bool:
     return _UNSPACED_PROSE.search(_LEADING_LABEL.sub("", unlinked)) is not None
 
 
-def _link_spans(line: Line, pieces: list[Piece]) -> list[LinkSpan]:
+def _link_spans(line: Line) -> list[LinkSpan]:
     """Find the text of each link in the finished line."""
     spans = []
     end = 0
-    for href, run in groupby(pieces, _HREF):
+    for href, run in groupby(line.pieces, _HREF):
         raw = "".join([piece.text for piece in run])
         words = code_text(raw).lstrip() if line.place.kind == "code" else line_text(raw)
         if words:

@@ -5,6 +5,8 @@ from itertools import groupby, pairwise
 
 from scrapy_biu.model import Piece
 
+NUMBER_STYLES = frozenset(["struck", "sup", "sub"])  # a line without these stays as it is
+
 _SHIFTED = {
     "sup": str.maketrans("0123456789+-−–=()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿ"),
     "sub": str.maketrans("0123456789+-−–=()n", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎ₙ"),

@@ -6,7 +6,7 @@ from functools import cached_property
 from turbohtml import Element
 
 from scrapy_biu.css.cascade import page_styles
-from scrapy_biu.css.style import EMPHASIS, LAYOUT, MEANING, NO_STYLE, Style
+from scrapy_biu.css.style import LITERAL, MEANING, NO_STYLE, Style
 from scrapy_biu.markup import tags
 from scrapy_biu.markup.names import element_paths, name_test
 from scrapy_biu.markup.nodes import all_ancestors
@@ -21,9 +21,6 @@ from scrapy_biu.reading.selectors import select
 # Elements whose attributes give them another verdict than their tag's.
 _MAY_BE_HIDDEN = "[hidden], [popover], dialog"
 _VARIANTS = "math[display=block], input[type=hidden], link[rel~=stylesheet]"
-# These change the text of a line. The others matter only to spans.
-_STYLES_OF_NUMBERS = frozenset(["struck", "sup", "sub"])
-_ALL_STYLES = frozenset(tags.SPAN_TYPES.values())
 # Scripts and styles have rules of their own. Any other element that is never text counts as empty.
 _ALWAYS_EMPTY = tags.NEVER_TEXT - {"script", "style"}
 
@@ -34,8 +31,7 @@ class Verdicts:
     Most elements get the verdict of their tag, which `Verdict.children` caches. Those in `special`
     are matched by a selector, or have a style, a mark or an attribute such as `hidden`.
 
-    `only` is the one element to read, if not the whole page. `for_spans` also tracks bold, italic
-    and code, which change no text.
+    `only` is the one element to read, if not the whole page.
     """
 
     def __init__(
@@ -45,8 +41,6 @@ class Verdicts:
         only: Element | None = None,
         base_url: str = "",
         sheets: Mapping[str, str] | None = None,
-        *,
-        for_spans: bool = False,
     ) -> None:
         self.rules = rules
         self._root = root
@@ -56,11 +50,8 @@ class Verdicts:
         self._above_kept = all_ancestors(self._kept)
         self._roots = _roots(root, rules.root, only or root)
         self._above_roots = all_ancestors(self._roots)
-        properties = EMPHASIS if for_spans else LAYOUT if rules.literal else MEANING
+        properties = LITERAL if rules.literal else MEANING
         self._styles = page_styles(root, properties, rules.stylesheets, base_url, sheets or {})
-        self._wanted_styles = (
-            _ALL_STYLES if for_spans else frozenset() if rules.literal else _STYLES_OF_NUMBERS
-        )
         self._marks = Marks() if rules.literal else survey(root, self._styles)
         self._stand_in_paths = self._settle_moves()
         self.contents = self._marks.contents
@@ -145,8 +136,9 @@ class Verdicts:
             # A reader saw this block, so it still breaks the line and takes its number in a list.
             breaks = breaks and not hidden and not (rule == "decoration" and around.code)
             role = tag if breaks and tag in tags.STRUCTURAL and not around.code else None
+            ends_line = breaks and not around.code
             return Verdict(
-                "drop", rule, around, tag, step, breaks, breaks and not around.code, role
+                "drop", rule, around, tag, step, breaks, ends_line, role, is_embed=tag == "input"
             )
 
         own_tag = "span" if unwrapped else tag
@@ -161,7 +153,7 @@ class Verdicts:
             around.never_text or tag in tags.NEVER_TEXT or tag == "title",
             outside_root,
             dropped_by,
-            display.text_styles(own_tag, style, around, self._wanted_styles),
+            display.text_styles(own_tag, style, around),
             around.in_shadow or element in marks.shadow_hosts,
         )
         unwrapped_by = "unwrap" if unwrapped else None if kept else self._unwrapping_rule(tag)
@@ -184,6 +176,7 @@ class Verdicts:
             styles=inherited.styles,
             numbering=style.list_style,
             is_formula=element in marks.formulas,
+            is_embed=tag == "input" or (tag == "img" and is_read),
             # What a selector picks inside a formula, say, is read as it stands.
             has_other_content=element in marks.contents and not muted_by,
             path=None if around.in_shadow else self._stand_in_paths.get(element),

@@ -6,20 +6,20 @@ import turbohtml
 from turbohtml import Element, Text
 
 from scrapy_biu.markup import tags
-from scrapy_biu.model import Box, Break, Comment, Inherited, Node, Piece, Place, Reading
+from scrapy_biu.model import Box, Comment, Inherited, Piece, Place, Reading
 from scrapy_biu.reading.anchors import find_anchors
 from scrapy_biu.reading.lines import LineBuilder, Owner
 from scrapy_biu.reading.verdicts import Verdicts
 
 
-def walk(root: Element, verdicts: Verdicts, with_nodes: bool = False) -> Reading:
-    """Read a page. `with_nodes` also keeps every box, piece and comment in `Reading.nodes`.
+def walk(root: Element, verdicts: Verdicts) -> Reading:
+    """Read a page into its model.
 
     Most of a page's time is spent in this loop, so it is one function with its state in locals.
     """
-    nodes: list[Node] = []
-    builder = LineBuilder(nodes if with_nodes else None, verdicts.rules.literal)
-    pieces, special = builder.pieces, verdicts.special
+    builder = LineBuilder(verdicts.rules.literal)
+    nodes, pieces, line_embeds = builder.nodes, builder.pieces, builder.line_embeds
+    special = verdicts.special
     structures: list[Box] = []
 
     page = Box(
@@ -37,68 +37,69 @@ def walk(root: Element, verdicts: Verdicts, with_nodes: bool = False) -> Reading
     while True:
         if type(node) is Text:
             text = node.data
-            if with_nodes or not box.verdict.is_prose:
-                builder.add_text(Piece(text, box, place), owner)
-            elif pieces or not text.isspace():
-                pieces.append(Piece(text, box, place))
+            piece = Piece(text, box, place)
+            if box.verdict.is_prose:
+                nodes.append(piece)
+                if pieces or not text.isspace():
+                    pieces.append(piece)
+            else:
+                builder.add_other_text(piece, owner)
 
         elif type(node) is Element:
             tag = node.tag
             verdict = box.verdict.children.get(tag)
             if verdict is None or node in special:
                 verdict = verdicts.of(node, box.verdict.inherited)
-            if pieces:
+            if pieces or line_embeds:
                 if verdict.ends_line:
                     builder.end_line(owner)
                 elif verdict.breaks:
                     builder.end_code_row(box, place, always=tag == "br")
             name = verdict.name_test
             position = seen[name] = seen[name] + 1 if name in seen else 1
-            has_content = verdict.action != "drop" and (len(node) or verdict.has_other_content)
-            if has_content or verdict.role or with_nodes:
-                href = node.attr("href") if tag == "a" else None
-                href = box.href if href is None else href
-                child = Box(tag, node, box, verdict, position, place, href)
+            href = node.attr("href") if tag == "a" else None
+            child = Box(
+                tag, node, box, verdict, position, place, box.href if href is None else href
+            )
+            nodes.append(child)
+            if verdict.role:
+                structures.append(child)
+            elif verdict.is_embed:
+                builder.add_embed(child)
+            if verdict.action != "drop" and (len(node) or verdict.has_other_content):
+                stack.append((node, seen, owner, order))
                 if verdict.role:
-                    structures.append(child)
-                if with_nodes:
-                    nodes.append(child)
-                if has_content:
-                    stack.append((node, seen, owner, order))
-                    if verdict.role:
-                        place = _place_inside(child, verdict.role)
-                    if verdict.ends_line and verdict.breaks:
-                        owner = child, place
-                    elif tag == "title" and not box.verdict.inherited.never_text:
-                        builder.add_title(child)
-                    box, seen, order = child, {}, None
-                    if verdict.has_other_content:
-                        order = iter(verdicts.contents[node])
-                        node = next(order, None)
-                    else:
-                        node = _first_child(node) if tag == "template" else node[0]
-                    continue
+                    place = _place_inside(child, verdict.role)
+                if verdict.ends_line and verdict.breaks:
+                    owner = child, place
+                elif tag == "title" and not box.verdict.inherited.never_text:
+                    builder.add_title(child)
+                box, seen, order = child, {}, None
+                if verdict.has_other_content:
+                    order = iter(verdicts.contents[node])
+                    node = next(order, None)
+                else:
+                    node = _first_child(node) if tag == "template" else node[0]
+                continue
 
         elif node is None:  # the element has ended, so go back to its parent
             place = box.around
-            if pieces:
+            if pieces or line_embeds:
                 if box.verdict.ends_line:
                     builder.end_line(owner)
                 elif box.verdict.breaks:
                     builder.end_code_row(box, place)
-            if with_nodes and box.verdict.ends_line:
-                nodes.append(Break())
             if box.parent is None:
                 break
             box = box.parent
             node, seen, owner, order = stack.pop()
 
-        elif with_nodes and type(node) is turbohtml.Comment:
+        elif type(node) is turbohtml.Comment:
             nodes.append(Comment(node.data, box))
         node = node.next_sibling if order is None else next(order, None)
 
     anchors = find_anchors(root, builder.lines, structures)
-    return Reading(page, builder.lines, builder.title, structures, anchors, nodes)
+    return Reading(page, builder.lines, builder.title, structures, builder.embeds, anchors, nodes)
 
 
 def _first_child(element: Element) -> turbohtml.Node | None:

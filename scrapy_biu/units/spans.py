@@ -1,13 +1,14 @@
 """The spans of each line: what is emphasised, code, a formula or an image, with its offsets."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import Literal, NotRequired, cast
 
 from typing_extensions import TypedDict
 
 from scrapy_biu import limits
 from scrapy_biu.markup.text import drawn_offsets, line_text
-from scrapy_biu.model import Box, Break, Line, Piece, Reading, ancestry
+from scrapy_biu.model import Box, Embed, Line, Piece, Reading, ancestry
 from scrapy_biu.units.images import image_url
 from scrapy_biu.units.languages import code_language
 
@@ -37,55 +38,33 @@ _Cover = tuple[str, Box | None]
 
 
 def line_spans(reading: Reading, base_url: str) -> list[list[Span]]:
-    """The spans of each of `reading.all_lines`, in order of their start. It needs the nodes."""
-    builder = _SpanBuilder(base_url)
-    found: list[list[Span]] = [[]] if reading.title else []
-    previous: Line | None = None
-    for line, nodes, between in _lines_with_nodes(reading):
-        spans = builder.spans(line, nodes) if line else []
-        leading = []
-        for image in between:
-            if previous and (line is None or _is_nearer(image, previous, line)):
-                found[-1] += builder.image(image, len(previous.text), len(previous.text))
-            elif line:
-                leading += builder.image(image, 0, 0)
-        if line:
-            found.append(leading + spans)
-        previous = line
-    return found
-
-
-def _lines_with_nodes(
-    reading: Reading,
-) -> Iterator[tuple[Line | None, list[Piece | Box], list[Box]]]:
-    """Each line, its pieces and textless boxes, and the images on lines of their own before it."""
-    nodes: list[Piece | Box] = []
-    between: list[Box] = []
-    for node in reading.nodes:
-        if isinstance(node, Line):
-            yield node, nodes, between
-            nodes, between = [], []
-        elif isinstance(node, Piece):
-            if not (node.box.verdict.muted_by or node.box.verdict.inherited.never_text):
-                nodes.append(node)
-        elif isinstance(node, Box) and (_is_image(node) or _is_checkbox(node)):
-            nodes.append(node)
-        elif isinstance(node, Break) or (isinstance(node, Box) and node.verdict.ends_line):
-            between += (box for box in nodes if isinstance(box, Box) and _is_image(box))
-            nodes = [box for box in nodes[-2:] if isinstance(box, Box) and _is_checkbox(box)]
-    yield None, [], between + [box for box in nodes if isinstance(box, Box) and _is_image(box)]
-
-
-def _is_image(box: Box) -> bool:
-    """Whether this is an image that is shown, and not read as text."""
-    verdict = box.verdict
-    is_shown = not (verdict.action == "drop" or verdict.muted_by or verdict.inherited.never_text)
-    return verdict.tag == "img" and is_shown
+    """The spans of each of `reading.all_lines`, in order of their start."""
+    builder, lines = _SpanBuilder(base_url), reading.lines
+    inline: defaultdict[int, list[Embed]] = defaultdict(list)
+    between = []
+    for embed in reading.embeds:
+        if embed.pieces_before is None and embed.box.tag != "input":
+            between.append(embed)
+        else:
+            inline[embed.line].append(embed)
+    found = [builder.spans(line, inline.get(number, ())) for number, line in enumerate(lines)]
+    leading: defaultdict[int, list[Span]] = defaultdict(list)
+    for image in between if lines else ():
+        number = image.line
+        if number == len(lines) or (
+            number and _is_nearer(image.box, *lines[number - 1 : number + 1])
+        ):
+            end = len(lines[number - 1].text)
+            found[number - 1] += builder.image(image.box, end, end)
+        else:
+            leading[number] += builder.image(image.box, 0, 0)
+    for number, images in leading.items():
+        found[number][:0] = images
+    return [[], *found] if reading.title else found
 
 
 def _is_checkbox(box: Box) -> bool:
-    is_input = box.tag == "input" and box.around.item is not None
-    return is_input and (box.element.attr("type") or "").lower() == "checkbox"
+    return box.around.item is not None and (box.element.attr("type") or "").lower() == "checkbox"
 
 
 def _is_nearer(image: Box, first: Line, second: Line) -> bool:
@@ -103,13 +82,16 @@ class _SpanBuilder:
         self._begun_items: set[Box | None] = set()
         self._budget = limits.Budget(limits.MAX_CONTEXT, "characters in its spans")
 
-    def spans(self, line: Line, nodes: list[Piece | Box]) -> list[Span]:
+    def spans(self, line: Line, embeds: Sequence[Embed]) -> list[Span]:
         """The spans that lie in one line."""
         begins_item = line.place.item not in self._begun_items
         self._begun_items.add(line.place.item)
         if line.place.kind == "code":
-            language = code_language(_code_boxes(line, nodes))
+            language = code_language(_code_boxes(line))
             return [{"type": "code", "start": 0, "end": len(line.text), "language": language}]
+        nodes: list[Piece | Box] = [*line.pieces]
+        for embed in reversed(embeds):
+            nodes.insert(min(embed.pieces_before or 0, len(line.pieces)), embed.box)
         covers = [self._covers(node.box) if isinstance(node, Piece) else None for node in nodes]
         if all(cover == () for cover in covers):
             return []
@@ -120,9 +102,14 @@ class _SpanBuilder:
         done = end = 0  # how many drawn characters have passed, and where the last one ends
         for node, cover in zip(nodes, covers, strict=True):
             if isinstance(node, Box):
-                if node.tag == "img":
+                if node.tag != "input":
                     spans += self.image(node, end, end)
-                elif not done and begins_item and node.around.item is line.place.item:
+                elif (
+                    not done
+                    and begins_item
+                    and node.around.item is line.place.item
+                    and _is_checkbox(node)
+                ):
                     checked = node.element.attr("checked") is not None
                     spans.append({"type": "checkbox", "start": 0, "end": 0, "checked": checked})
                 continue
@@ -189,9 +176,9 @@ def _own_type(box: Box) -> str | None:
     return "image" if box.tag == "img" else None
 
 
-def _code_boxes(line: Line, nodes: list[Piece | Box]) -> list[Box]:
+def _code_boxes(line: Line) -> list[Box]:
     """Where a code block's language may be named: on its `code`, on itself, or on a wrapper."""
-    pieces = (node for node in nodes if isinstance(node, Piece) and not node.text.isspace())
+    pieces = (piece for piece in line.pieces if not piece.text.isspace())
     inner = ancestry(next((piece.box for piece in pieces), None))
     around = list(ancestry(line.box))[: _CODE_WRAPPERS + 1]
     return [box for box in inner if box.tag == "code"] + [

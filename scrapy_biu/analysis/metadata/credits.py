@@ -10,15 +10,16 @@ from itertools import islice, takewhile
 
 from scrapy_biu.analysis.metadata.hints import hints
 from scrapy_biu.analysis.metadata.wording import MAX_SHORT_LINE, is_prose, width
-from scrapy_biu.analysis.pieces import piece_texts, pieces_by_line
 from scrapy_biu.markup.text import line_text
-from scrapy_biu.model import Box, Line, Piece, Reading, ancestry
+from scrapy_biu.model import Box, Line, Reading, ancestry
+from scrapy_biu.reading.lines import piece_texts
 
 # How many lines from the headline count as near it, as far from it, and as beside it.
 _NEAR_BELOW, _NEAR_ABOVE = 25, 7
 _FAR_BELOW, _FAR_ABOVE = 1000, 25
 _BESIDE = 4
 _PARAGRAPHS_BELOW = 3  # a summary and a caption may come before the byline
+_MAX_PIECES = 100
 _MAX_LEVELS = 6  # of the elements around a text that may say what it is
 _MAX_CARD_TEXTS = 15  # a box with more is a section of the page, and no teaser
 _TEASER_WIDTH = 20  # a link as long as this is the title of another page
@@ -47,12 +48,10 @@ class Credit:
         distance: How many lines it is from the headline, from 1.
     """
 
-    def __init__(
-        self, line: Line, pieces: list[Piece], before: str, distance: int, around: set[Box]
-    ) -> None:
+    def __init__(self, line: Line, before: str, distance: int, around: set[Box]) -> None:
         self.line = line
-        self.pieces = pieces
-        self.text = "\t".join(piece_texts(pieces))[: 2 * MAX_SHORT_LINE]
+        self.pieces = line.pieces[-_MAX_PIECES:]
+        self.text = "\t".join(piece_texts(self.pieces))[: 2 * MAX_SHORT_LINE]
         self.before = before
         self.distance = distance
         self._around = around
@@ -104,9 +103,8 @@ class Credits:
         distances = {number: number - self._end + 1 for number in self._opening() + self._footer()}
         # A byline is more often below.
         distances |= {number: 2 * (self._start - number) + 1 for number in self._above_headline()}
-        pieces = pieces_by_line(self._reading, [lines[number] for number in distances])
         return [
-            Credit(lines[n], pieces[lines[n]], self._text_before(n), distances[n], self._around)
+            Credit(lines[n], self._text_before(n), distances[n], self._around)
             for n in sorted(distances, key=distances.__getitem__)
         ]
 
@@ -123,13 +121,10 @@ class Credits:
         numbers = [n for n in self._own_below(_FAR_BELOW) if not is_prose(lines[n].text)]
         if self._article:
             numbers = [n for n in numbers if self._article in ancestry(lines[n].box)]
-        pieces = pieces_by_line(self._reading, [lines[number] for number in numbers])
         return [
-            Credit(
-                lines[n], pieces[lines[n]], self._text_before(n), n - self._end + 1, self._around
-            )
+            Credit(lines[n], self._text_before(n), n - self._end + 1, self._around)
             for n in numbers
-            if any(piece.box.tag == "time" for piece in pieces[lines[n]])
+            if any(piece.box.tag == "time" for piece in lines[n].pieces)
         ]
 
     def _opening(self) -> list[int]:

@@ -6,7 +6,7 @@ gets them, and so neither the structured data nor the classes that this module g
 
 import re
 from collections.abc import Iterator
-from itertools import chain, combinations, groupby, pairwise
+from itertools import combinations, groupby, pairwise
 from typing import NamedTuple
 
 from scrapy_biu.analysis.metadata.hints import hints
@@ -18,12 +18,13 @@ from scrapy_biu.analysis.metadata.titles import (
     without_site,
 )
 from scrapy_biu.analysis.metadata.wording import agreement, is_prose, squeezed, width, words
-from scrapy_biu.analysis.pieces import piece_texts, pieces_by_line
 from scrapy_biu.markup.text import line_text
 from scrapy_biu.model import Line, Reading, ancestry
+from scrapy_biu.reading.lines import piece_texts
 
 _MAX_LINES = 2000  # the headline is looked for among the first lines
 _MAX_LENGTH = 300
+_MAX_PIECES = 100
 _MAX_FIELDS = 8
 _WIDEST_MASTHEAD = 50
 _MANY_H1S = 4  # a page with so many uses them for its sections
@@ -64,10 +65,7 @@ class _Candidate(NamedTuple):
 
 
 def find_headline(reading: Reading, declared: list[str], site: Site) -> Headline | None:
-    """The best of the lines, else the first of the `declared` titles.
-
-    Only a reading with its nodes lets a label or a button be cut out of the text.
-    """
+    """The best of the lines, else the first of the `declared` titles."""
     titles = [title for title in (without_site(title, site) for title in declared) if title]
     candidates = list(_candidates(reading.lines[:_MAX_LINES], titles))
     mastheads = _mastheads(candidates, [title for title in titles if title in declared])
@@ -91,7 +89,7 @@ def find_headline(reading: Reading, declared: list[str], site: Site) -> Headline
         return Headline(title, []) if title else None
     if titles and not mastheads and best_agreement < _UNRELATED and _may_be_slogan(best, titles):
         return Headline(title, best.lines)
-    text = _own_text(reading, best, titles)
+    text = _own_text(best, titles)
     return Headline(without_site(text, site) or text, best.lines)
 
 
@@ -203,11 +201,11 @@ def _is_logo(candidate: _Candidate, site: Site) -> bool:
     return bool(_LOGO_HINT.search(hints(line.box)))
 
 
-def _own_text(reading: Reading, headline: _Candidate, titles: list[str]) -> str:
+def _own_text(headline: _Candidate, titles: list[str]) -> str:
     """A headline's text without the other things in its element, such as a label or a button."""
     declared = {squeezed(text): text for title in titles for text in (title, main_part(title))}
     text = headline.text
-    pieces = list(chain(*pieces_by_line(reading, headline.lines).values()))
+    pieces = [piece for line in headline.lines for piece in line.pieces[-_MAX_PIECES:]]
     buttons = piece_texts([piece for piece in pieces if piece.box.tag == "button"])
     parts = [part for part in piece_texts(pieces) if part not in buttons][:_MAX_FIELDS]
     if squeezed(text) not in declared:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from scrapy_biu import limits
 from scrapy_biu.analysis.pairing.labels import COLONS, Found, tidy_label
 from scrapy_biu.analysis.pairing.splitting import labelled_values, starts_with_label
-from scrapy_biu.analysis.pieces import is_bold, line_pieces
-from scrapy_biu.model import Line, Piece, Reading
+from scrapy_biu.model import Line, Reading
+from scrapy_biu.reading.lines import is_bold
 
 MAX_COLONS = 50_000  # on one page
 
@@ -20,26 +20,26 @@ def from_lines(reading: Reading, taken: set[Line]) -> Iterator[Found]:
     """The pairs in the lines that other pairs have not taken."""
     budget = limits.Budget(MAX_COLONS, "colons in the lines that may hold pairs")
     title = reading.title.text if reading.title else ""
-    for number, (line, pieces) in enumerate(line_pieces(reading)):
+    for number, line in enumerate(reading.lines):
         colons = sum(map(line.text.count, COLONS))
         if not colons or line in taken or line.place.kind == "code":
             continue
         budget.spend(colons)
-        found = list(labelled_values(line, pieces))
+        found = list(labelled_values(line))
         if len(found) == 1 and not found[0].value:
             below = reading.lines[number + 1 : number + 3]
             if below and below[0] not in taken and _is_value_below(line, *below):
                 yield Found(found[0].label, below[0].text, below[0].box, [line, below[0]])
-        elif found and not _is_running_text(line, pieces, title, len(found)):
+        elif found and not _is_running_text(line, title, len(found)):
             for label, value in found:
                 if _WORD.search(value):
                     yield Found(label, value, line.box, [line])
 
 
-def _is_running_text(line: Line, pieces: list[Piece], title: str, labels: int) -> bool:
+def _is_running_text(line: Line, title: str, labels: int) -> bool:
     """Whether the colons of a line are only punctuation."""
     if labels == 1:
-        return _is_headline(line, title) or _is_sentence(line, pieces)
+        return _is_headline(line, title) or _is_sentence(line)
     # Chinese templates put a whole byline in a heading.
     return "：" not in line.text and _is_headline(line, title)
 
@@ -71,9 +71,9 @@ def _is_headline(line: Line, title: str) -> bool:
     )
 
 
-def _is_sentence(line: Line, pieces: list[Piece]) -> bool:
+def _is_sentence(line: Line) -> bool:
     """Whether a line is prose with a colon, as in "One tip: let the water cool first."."""
-    drawn = [piece for piece in pieces if piece.text.strip()]
+    drawn = [piece for piece in line.pieces if piece.text.strip()]
     if is_bold(drawn[:1]) and not is_bold(drawn):  # a bold label
         return False
     label, value = (part.strip() for part in _COLON.split(line.text, maxsplit=1))

@@ -11,9 +11,8 @@ from scrapy_biu.analysis.pairing.labels import (
     is_label,
     tidy_label,
 )
-from scrapy_biu.analysis.pieces import is_bold
 from scrapy_biu.markup.text import UNSPACED_CHARACTER, line_text
-from scrapy_biu.model import Line, Piece
+from scrapy_biu.model import Line
 
 _MOST_STARTS = 6  # to try before each colon, which keeps the work linear
 
@@ -42,13 +41,13 @@ class Labelled(NamedTuple):
     value: str
 
 
-def labelled_values(line: Line, pieces: list[Piece]) -> Iterator[Labelled]:
+def labelled_values(line: Line) -> Iterator[Labelled]:
     """Each `Label: value` of a line. A line that begins with a sentence has none."""
     text = line.text
     colons = [match.start() for match in _COLON.finditer(text) if _ends_label(text, match.start())]
     if not colons:
         return
-    edges = _edges(text, pieces)
+    edges = _edges(line)
     first = _first_label(text, colons[0], edges)
     if first is None:
         return
@@ -83,16 +82,16 @@ def _ends_label(text: str, colon: int) -> bool:
     return not (around.isascii() and around[0].isalpha() and around[-1].islower())
 
 
-def _edges(text: str, pieces: list[Piece]) -> Edges:
+def _edges(line: Line) -> Edges:
     edges: Edges = {}
     end = 0
-    for piece in pieces:
+    for piece in line.pieces:
         for part in _WIDE_SPACE.split(piece.text):
             if words := line_text(part):
-                start = text.find(words, end, end + len(words) + 2)
+                start = line.text.find(words, end, end + len(words) + 2)
                 if start < 0:
                     return edges
-                edges[start] = is_bold([piece])
+                edges[start] = piece.is_bold
                 end = start + len(words)
     return edges
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from scrapy_biu.analysis.pieces import line_pieces
 from scrapy_biu.formats.inspector.naming import selector_of
 from scrapy_biu.model import Box, Reading
 from scrapy_biu.reading.verdicts import Verdicts
@@ -40,7 +39,7 @@ def unit_boxes(reading: Reading, verdicts: Verdicts) -> Iterator[UnitBoxes]:
     start = 1 if reading.title else 0
     last_of = _last_positions(reading, start)
     seen: set[Box] = set()
-    for position, (line, pieces) in enumerate(line_pieces(reading), start):
+    for position, line in enumerate(reading.lines, start):
         opening, own = [], []
         for box in _new_boxes(line.box, seen):
             selector = name(box)
@@ -53,7 +52,7 @@ def unit_boxes(reading: Reading, verdicts: Verdicts) -> Iterator[UnitBoxes]:
         own.append(name(line.box))
         inline = [
             name(box)
-            for piece in pieces
+            for piece in line.pieces
             if not piece.text.isspace()
             for box in _new_boxes(piece.box, seen)
             if box.element.attr("id") or box.element.attr("class")

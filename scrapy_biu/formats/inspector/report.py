@@ -29,7 +29,7 @@ class Report(NamedTuple):
 def build_report(
     url: str, units: list[Unit], reading: Reading, verdicts: Verdicts, fields: Fields
 ) -> Report:
-    """The reading must have its nodes, and come from these verdicts."""
+    """The reading must come from these verdicts."""
     matches = list(selector_matches(verdicts))
     return Report(
         url,
