@@ -3,6 +3,7 @@
 The walk builds it once. Units, labels and formats read it, and never the parser's tree.
 """
 
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol
@@ -11,6 +12,8 @@ from msgspec import Struct
 
 Kind = Literal["title", "heading", "paragraph", "list_item", "cell", "code", "quote", "caption"]
 Action = Literal["keep", "unwrap", "drop"]
+
+_INTEGER = re.compile(r"\s*+([+-]?[0-9]{1,9})(?![0-9])")
 
 
 class _Record(Struct, gc=False, eq=False):
@@ -104,6 +107,12 @@ class Box(_Record):
     position: int  # among the siblings with its tag, from 1, as in XPath
     around: Place  # where it stands. The place of its content may refer to the box itself.
     href: str | None  # of the link that its content is in
+
+    def integer(self, attribute: str, default: int) -> int:
+        """An attribute such as `start` or `colspan`, as HTML reads numbers: "3px" is 3."""
+        value = self.element.attr(attribute)
+        match = _INTEGER.match(value) if value else None
+        return int(match[1]) if match else default
 
 
 def ancestry(box: Box | None, stop: Collection[Box] = ()) -> Iterator[Box]:

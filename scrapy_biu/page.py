@@ -1,13 +1,12 @@
 """`parse` and `Page`: from a source to its units, and all else that can be had of it."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from scrapy_biu import limits
 from scrapy_biu.formats.chunking.chunks import Chunk, chunks
 from scrapy_biu.formats.chunking.packing import DEFAULT_MAX_CHARS, ChunkOptions
-from scrapy_biu.formats.grids import ROWSPAN
 from scrapy_biu.formats.inspector.report import Fields, Report, build_report
 from scrapy_biu.formats.markdown import markdown
 from scrapy_biu.formats.tree import build_tree
@@ -16,7 +15,7 @@ from scrapy_biu.reading.rules import DEFAULT_RULES, Rules
 from scrapy_biu.reading.verdicts import Verdicts
 from scrapy_biu.reading.walk import walk
 from scrapy_biu.sources import Document, Source, load
-from scrapy_biu.units.attributes import integer_attribute
+from scrapy_biu.units.grids import Grid, page_grids
 from scrapy_biu.units.spans import Span, line_spans
 from scrapy_biu.units.unit import KEYS, Unit, build_units
 
@@ -59,7 +58,11 @@ class Page:
             from scrapy_biu.analysis.label.labels import main_labels
 
             labels = main_labels(self._reading)
-        self.units: list[Unit] = build_units(self._reading, document.base_url, keys, labels)
+        grids = self._grids if "cell" in keys else []
+        self.units: list[Unit] = build_units(self._reading, document.base_url, keys, grids, labels)
+        if "spans" in keys:
+            for unit, spans in zip(self.units, self._spans, strict=True):
+                unit["spans"] = spans
         self._all_units = tuple(self.units)  # one for each line, whatever the user does to the list
 
     def __repr__(self) -> str:
@@ -91,13 +94,13 @@ class Page:
         """The data tables, as dicts with `xpath`, `caption`, `header` and `rows`."""
         from scrapy_biu.analysis.tables import page_tables
 
-        return page_tables(self._reading)
+        return page_tables(self._grids)
 
     def pairs(self) -> "list[Pair]":
         """The labelled values, as dicts with `label`, `value` and `xpath`."""
         from scrapy_biu.analysis.pairs import page_pairs
 
-        return page_pairs(self._reading)
+        return page_pairs(self._reading, self._grids)
 
     def records(self) -> "list[Record]":
         """The main series of posts, cards or notices, as dicts with `xpath` and `units`."""
@@ -114,7 +117,7 @@ class Page:
             links: Whether to write links. Without, their text stays.
             images: Whether to write images.
         """
-        return markdown(self._with(spans=self._spans), links=links, images=images)
+        return markdown(self._with_spans(), links=links, images=images, grids=self._grids)
 
     def chunks(
         self,
@@ -140,12 +143,8 @@ class Page:
             Dicts with the keys `text`, `headings`, and a `url` that leads to the section.
         """
         options = ChunkOptions(max_chars, max_tokens, count_tokens, markdown, links, images)
-        cells = [line.place.cell for line in self._reading.all_lines]
-        rowspans = [
-            cell and (integer_attribute(cell, "rowspan", 1) or len(cells)) for cell in cells
-        ]
-        units = self._with(**{ROWSPAN: rowspans}, **({"spans": self._spans} if markdown else {}))
-        return chunks(units, self._url, options)
+        units = self._with_spans() if markdown else self.units
+        return chunks(units, self._url, options, grids=self._grids)
 
     @property
     def _line_units(self) -> list[Unit]:
@@ -153,20 +152,24 @@ class Page:
         return self.units if len(self.units) == len(self._all_units) else list(self._all_units)
 
     @cached_property
+    def _grids(self) -> list[Grid]:
+        return page_grids(self._reading)
+
+    @cached_property
     def _spans(self) -> list[list[Span]]:
         return line_spans(self._reading, self._document.base_url)
 
-    def _with(self, **more: Sequence[object]) -> list[Unit]:
-        """Copies of the units with more keys, given each key's value for every line."""
-        lines = self._reading.all_lines
-        number_of = {id(unit): number for number, unit in enumerate(self._all_units)}
-        copies: list[Any] = [unit.copy() for unit in self.units]
-        for unit, copy in zip(self.units, copies, strict=True):
-            number = number_of.get(id(unit))
+    def _with_spans(self) -> list[Unit]:
+        """The units as the user has left them, with their spans."""
+        spans_of = {
+            id(unit): spans
+            for unit, line, spans in zip(
+                self._all_units, self._reading.all_lines, self._spans, strict=True
+            )
             # Offsets no longer fit a text that the user has changed.
-            if number is not None and unit["text"] == lines[number].text:
-                copy.update((key, values[number]) for key, values in more.items())
-        return copies
+            if spans and unit.get("text") == line.text
+        }
+        return [{**u, "spans": spans_of[id(u)]} if id(u) in spans_of else u for u in self.units]
 
 
 def parse(

@@ -1,6 +1,7 @@
 import pytest
 
 from scrapy_biu import ParseError, parse
+from scrapy_biu.formats.markdown import markdown
 
 PROSE = "Green tea is heated soon after picking, which keeps the leaves green. " * 10
 
@@ -42,7 +43,12 @@ def test_a_table_has_its_path_caption_header_and_rows():
     ],
 )
 def test_the_header(rows, header):
-    assert table(f"<table>{rows}<tr><th>a<td>1<tr><th>b<td>2</table>")["header"] == header
+    page = parse(f"<table>{rows}<tr><th>a<td>1<tr><th>b<td>2</table>")
+    assert page.tables()[0]["header"] == header
+    # Units, and so the Markdown of a stored feed, have the same one.
+    names = header or ["", ""]
+    assert [unit["cell"]["header"] or "" for unit in page.units[-2:]] == names
+    assert f"| {' | '.join(names)} |\n| --- |" in markdown(page.units)
 
 
 @pytest.mark.parametrize("cell", ["<th{}>{}", "<td{}><b>{}</b>"])
@@ -105,7 +111,10 @@ def test_a_span_ends_with_its_row_group_and_adds_no_column_or_row():
     ],
 )
 def test_layout_is_no_table(html):
-    assert parse(html).tables() == []
+    page = parse(html)
+    assert page.tables() == []
+    assert "|" not in page.markdown()
+    assert not any(unit["cell"]["header"] for unit in page.units)
 
 
 def test_a_data_table_is_found_inside_layout():

@@ -230,10 +230,14 @@ def test_the_garbage_collector_is_left_alone_and_not_needed():
     def boxes_alive():
         return sys.getrefcount(Box)  # each instance refers to its class
 
+    def read_page():
+        parse("<h1>a</h1><table><td><ul><li><a href=b>c", main_content=True).xhtml()
+
+    read_page()  # the modules that load on first use refer to the class too
     gc.disable()
     try:
         before = boxes_alive()
-        parse("<h1>a</h1><table><td><ul><li><a href=b>c", main_content=True).xhtml()
+        read_page()
         assert (boxes_alive(), gc.isenabled()) == (before, False)
     finally:
         gc.enable()

@@ -5,9 +5,7 @@ from bisect import bisect_left
 from typing_extensions import TypedDict
 
 from scrapy_biu import limits
-from scrapy_biu.analysis.data_tables import Cells, DataTable, data_tables
-from scrapy_biu.model import Reading
-from scrapy_biu.units.cells import table_grids
+from scrapy_biu.units.grids import Grid, column_name
 from scrapy_biu.units.paths import box_paths
 
 # Spans and short rows make the output larger than the page, so it has limits of its own.
@@ -24,48 +22,40 @@ class Table(TypedDict):
     rows: list[list[str]]
 
 
-def page_tables(reading: Reading) -> list[Table]:
+def page_tables(grids: list[Grid]) -> list[Table]:
     """The data tables in document order."""
-    cells = Cells(reading)
-    tables = data_tables(table_grids(reading), cells)
+    tables = {grid.box: grid for grid in grids if grid.box and grid.holds_data}
     slots = limits.Budget(MAX_SLOTS, "cells in its tables, with spans written out")
     characters = limits.Budget(MAX_CHARACTERS, "characters in its tables, with spans written out")
     found: list[Table] = []
-    for table, path in zip(tables, box_paths(table.box for table in tables), strict=True):
-        rows = _write_out(table, cells, slots, characters)
-        top = [rows[number] for number in table.header]
-        caption = cells.captions.get(table.box) or cells.texts.get(table.title, [])
+    for grid, path in zip(tables.values(), box_paths(tables), strict=True):
+        rows = _write_out(grid, slots, characters)
+        names = [column_name(texts) for texts in zip(*(rows[n] for n in grid.header), strict=True)]
+        caption = grid.lines.get(grid.title, []) if grid.title else grid.caption
         found.append(
             {
                 "xpath": path,
-                "caption": " ".join(caption) or None,
-                "header": [_header(column) for column in zip(*top, strict=True)] or None,
-                "rows": [rows[number] for number in table.body if any(rows[number])],
+                "caption": " ".join(line.text for line in caption) or None,
+                "header": names if any(names) else None,
+                "rows": [rows[number] for number in grid.body if any(rows[number])],
             }
         )
     return found
 
 
-def _write_out(
-    table: DataTable, cells: Cells, slots: limits.Budget, characters: limits.Budget
-) -> list[list[str]]:
+def _write_out(grid: Grid, slots: limits.Budget, characters: limits.Budget) -> list[list[str]]:
     """Every row of the grid, with each cell's text in all the places that it covers.
 
     A column in which no cell starts has no width on the page, and is left out.
     """
-    starts = sorted({slot.column for row in table.grid for slot in row})
-    slots.spend(len(starts) * len(table.grid))
-    rows = [[""] * len(starts) for _ in table.grid]
-    for number, row in enumerate(table.grid):
+    starts = sorted({slot.column for row in grid.rows for slot in row})
+    slots.spend(len(starts) * len(grid.rows))
+    rows = [[""] * len(starts) for _ in grid.rows]
+    for number, row in enumerate(grid.rows):
         for column, end_column, end_row, cell in row:
-            if text := cells.text(cell):
+            if text := grid.text(cell):
                 left, right = bisect_left(starts, column), bisect_left(starts, end_column)
                 characters.spend(len(text) * (right - left) * (end_row - number))
                 for covered in rows[number:end_row]:
                     covered[left:right] = [text] * (right - left)
     return rows
-
-
-def _header(texts: tuple[str, ...]) -> str:
-    """One name for a column, from its texts in the rows of the header."""
-    return " / ".join(" ".join(text.split()) for text in dict.fromkeys(texts) if text)

@@ -1,12 +1,13 @@
 """Units as CommonMark, with GitHub's tables, strikethrough, task lists and formulas."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from scrapy_biu.formats import escaping
-from scrapy_biu.formats.grids import Grid, blocks
 from scrapy_biu.formats.headings import headline, same_heading
 from scrapy_biu.formats.inline import image_markdown, inline_markdown
 from scrapy_biu.formats.nesting import NestingWriter
+from scrapy_biu.formats.table_rows import TableRows, gather_tables
+from scrapy_biu.units.grids import Grid
 from scrapy_biu.units.unit import Unit, main_units
 
 NEEDED_KEYS = ("text", "kind", "xpath", "level", "marker", "links", "cell")
@@ -16,7 +17,12 @@ WrittenTable = tuple[list[str], Unit]
 
 
 def markdown(
-    units: list[Unit], main_only: bool = True, *, links: bool = True, images: bool = True
+    units: list[Unit],
+    main_only: bool = True,
+    *,
+    links: bool = True,
+    images: bool = True,
+    grids: Sequence[Grid] = (),
 ) -> str:
     """A whole page, from its headline on. It has the spans that the units carry."""
     top = headline(units)
@@ -29,9 +35,9 @@ def markdown(
     as_h1 = {"kind": "heading", "level": 1, "xpath": "", "marker": None, "cell": None}
     chosen: list[Unit] = [*({**unit, **as_h1} for unit in top), *body]  # type: ignore[list-item]
     parts: list[Unit | WrittenTable] = []
-    for block in blocks([with_only(unit, links, images) for unit in chosen]):
-        if isinstance(block, Grid):
-            rows = (table_row(row.get(c, "") for c in block.columns) for row in block.rows)
+    for block in gather_tables([with_only(unit, links, images) for unit in chosen], grids):
+        if isinstance(block, TableRows):
+            rows = (table_row(row.get(c, "") for c in block.columns) for row in block.rows.values())
             parts += [*block.title, ([*table_head(block), *rows], block.first)]
         else:
             parts.append(block)
@@ -63,9 +69,9 @@ def markdown_lines(parts: list[Unit | WrittenTable]) -> list[str]:
     return writer.lines
 
 
-def table_head(grid: Grid) -> list[str]:
+def table_head(table: TableRows) -> list[str]:
     """The header row, which Markdown requires even if it is empty, and the line under it."""
-    return [table_row(map(grid.header, grid.columns)), table_row("---" for _ in grid.columns)]
+    return [table_row(map(table.header, table.columns)), table_row("---" for _ in table.columns)]
 
 
 def table_row(cells: Iterable[list[Unit] | str]) -> str:

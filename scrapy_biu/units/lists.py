@@ -5,7 +5,6 @@ from string import ascii_lowercase
 
 from scrapy_biu.model import Box, Reading
 from scrapy_biu.reading.meaning.generators import LIST_NUMBERINGS
-from scrapy_biu.units.attributes import integer_attribute
 
 _ROMAN = {
     1000: "m",
@@ -42,9 +41,9 @@ def _item_markers(reading: Reading) -> dict[Box | None, str]:
             found.update(dict.fromkeys(items, "-"))
             continue
         step = 1 if list_.element.attr("reversed") is None else -1
-        number = integer_attribute(list_, "start", 1 if step == 1 else len(items))
+        number = list_.integer("start", 1 if step == 1 else len(items))
         for item in items:
-            number = integer_attribute(item, "value", number)
+            number = item.integer("value", number)
             found[item] = f"{_numeral(number, _numbering(item, numbering))}."
             number += step
     return found

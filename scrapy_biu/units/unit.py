@@ -11,12 +11,12 @@ from scrapy_biu import limits
 from scrapy_biu.markup import tags
 from scrapy_biu.markup.text import strip_unseen
 from scrapy_biu.model import Kind, Line, Reading
-from scrapy_biu.units.cells import Cell, line_cells
+from scrapy_biu.units.grids import Cell, Grid, line_cells
 from scrapy_biu.units.links import Link, line_links
 from scrapy_biu.units.lists import markers
 from scrapy_biu.units.outline import Section, sections
 from scrapy_biu.units.paths import box_paths
-from scrapy_biu.units.spans import Span, line_spans
+from scrapy_biu.units.spans import Span
 
 
 class Unit(TypedDict):
@@ -44,7 +44,11 @@ _MAX_TAG = 100
 
 
 def build_units(
-    reading: Reading, base_url: str, keys: Collection[str], labels: list[bool] | None
+    reading: Reading,
+    base_url: str,
+    keys: Collection[str],
+    grids: list[Grid],
+    labels: list[bool] | None,
 ) -> list[Unit]:
     """One unit for each line, with the given keys. Costly keys are worked out only if wanted."""
     lines = reading.all_lines
@@ -75,15 +79,12 @@ def build_units(
             _paths(lines, budget) if "xpath" in keys else nothing,
             markers(reading) if "marker" in keys else nothing,
             line_links(lines, base_url, budget) if "links" in keys else nothing,
-            line_cells(reading, budget) if "cell" in keys else nothing,
+            line_cells(lines, grids, budget) if "cell" in keys else nothing,
             labels or nothing,
             strict=False,
         )
     ]
     keep_keys(units, keys)
-    if "spans" in keys:
-        for unit, spans in zip(units, line_spans(reading, base_url), strict=True):
-            unit["spans"] = spans
     return units
 
 

@@ -1,6 +1,6 @@
 """From units to chunks: the sections of a page, each packed into as few as it needs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import dropwhile
 from urllib.parse import quote
@@ -8,10 +8,11 @@ from urllib.parse import quote
 from typing_extensions import TypedDict
 
 from scrapy_biu.formats.chunking.packing import ChunkOptions, Packer
-from scrapy_biu.formats.chunking.parts import Part, grid_parts, unit_part
-from scrapy_biu.formats.grids import Grid, blocks
+from scrapy_biu.formats.chunking.parts import Part, table_parts, unit_part
 from scrapy_biu.formats.headings import heading_text, headline, same_heading
 from scrapy_biu.formats.markdown import with_only
+from scrapy_biu.formats.table_rows import TableRows, gather_tables
+from scrapy_biu.units.grids import Grid
 from scrapy_biu.units.unit import Unit, main_units
 
 NEEDED_KEYS = ("text", "kind", "xpath", "level", "marker", "headings", "anchor", "cell")
@@ -34,7 +35,11 @@ class _Section:
 
 
 def chunks(
-    units: list[Unit], url: str | None, options: ChunkOptions, main_only: bool = True
+    units: list[Unit],
+    url: str | None,
+    options: ChunkOptions,
+    main_only: bool = True,
+    grids: Sequence[Grid] = (),
 ) -> list[Chunk]:
     """The chunks of a page. Give all its units, since its headline may not be main content."""
     top_lines = headline(units)
@@ -43,7 +48,7 @@ def chunks(
     chosen = main_units(units) if main_only else units
     chosen = [with_only(unit, options.links, options.images) for unit in chosen]
     found: list[Chunk] = []
-    for section in _sections(chosen, options.markdown):
+    for section in _sections(gather_tables(chosen, grids), options.markdown):
         below = dropwhile(lambda text: text == top or text in above_top, section.headings)
         headings = [top, *below] if top else section.headings
         link = _link(url, section.anchor)
@@ -62,13 +67,13 @@ def _link(url: str | None, anchor: str | None) -> str | None:
     return f"{page_url or ''}#{fragment}"
 
 
-def _sections(units: list[Unit], as_markdown: bool) -> Iterator[_Section]:
+def _sections(blocks: Iterable[Unit | TableRows], as_markdown: bool) -> Iterator[_Section]:
     """Headings and terms with no text of their own go with the section after them."""
     finished, section = None, _Section()
     heading: list[Unit] = []  # the lines of the last heading
-    for block in blocks(units):
-        unit = block.first if isinstance(block, Grid) else block
-        is_heading = not isinstance(block, Grid) and unit["kind"] == "heading"
+    for block in blocks:
+        unit = block.first if isinstance(block, TableRows) else block
+        is_heading = not isinstance(block, TableRows) and unit["kind"] == "heading"
         has_moved = (unit["headings"], unit["anchor"]) != (section.headings, section.anchor)
         if section.has_body and (is_heading or has_moved):
             lead_in = [section.parts.pop()] if _introduces_list(section.parts[-1], unit) else []
@@ -83,7 +88,9 @@ def _sections(units: list[Unit], as_markdown: bool) -> Iterator[_Section]:
                 heading = []
             heading.append(unit)
             section.headings = [*unit["headings"], heading_text(heading)]
-        parts = grid_parts(block, as_markdown) if isinstance(block, Grid) else [unit_part(block)]
+        parts = (
+            table_parts(block, as_markdown) if isinstance(block, TableRows) else [unit_part(block)]
+        )
         section.parts += parts
         section.has_body = section.has_body or not parts[-1].leads
 

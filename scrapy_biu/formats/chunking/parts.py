@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from scrapy_biu.formats.grids import Grid, filled_rows
 from scrapy_biu.formats.markdown import WrittenTable, markdown_lines, table_head, table_row
+from scrapy_biu.formats.table_rows import TableRows
 from scrapy_biu.units.unit import Unit
 
 _MAX_INDENT = 8
@@ -44,19 +44,19 @@ def unit_part(unit: Unit) -> Part:
     return Part(unit, leads=is_term or unit["kind"] in ("title", "heading"))
 
 
-def grid_parts(grid: Grid, as_markdown: bool) -> list[Part]:
+def table_parts(table: TableRows, as_markdown: bool) -> list[Part]:
     """A data table: its title, its header and its rows, each with the cells that span into it."""
     write = table_row if as_markdown else _plain_row
-    parts = [Part(unit, leads=True) for unit in grid.title]
+    parts = [Part(unit, leads=True) for unit in table.title]
     header = None
-    if grid.headers or as_markdown:
-        head = table_head(grid) if as_markdown else [write(map(grid.header, grid.columns))]
-        units = [unit for row in grid.header_rows for cell in row.values() for unit in cell]
-        header = Part(grid.first, head, units, leads=True)
+    if table.names or as_markdown:
+        head = table_head(table) if as_markdown else [write(map(table.header, table.columns))]
+        units = [unit for row in table.header_rows for cell in row.values() for unit in cell]
+        header = Part(table.first, head, units, leads=True)
         parts.append(header)
-    for own, row in zip(grid.rows, filled_rows(grid), strict=True):
-        line = write(row.get(column, "") for column in grid.columns)
-        parts.append(Part(grid.first, [line], [u for cell in own.values() for u in cell], header))
+    for own, row in zip(table.rows.values(), table.spanned_rows(), strict=True):
+        line = write(row.get(column, "") for column in table.columns)
+        parts.append(Part(table.first, [line], [u for cell in own.values() for u in cell], header))
     return parts
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from scrapy_biu.analysis.pairing.labels import (
+from scrapy_biu.analysis.pairs.keys import (
     LONGEST_LABEL,
     PADDING,
     is_label,

@@ -5,11 +5,12 @@ from itertools import chain
 from typing_extensions import TypedDict
 
 from scrapy_biu import limits
-from scrapy_biu.analysis.pairing.labels import Found
-from scrapy_biu.analysis.pairing.lines import from_lines
-from scrapy_biu.analysis.pairing.rows import from_tables
-from scrapy_biu.analysis.pairing.terms import from_terms
+from scrapy_biu.analysis.pairs.keys import Found
+from scrapy_biu.analysis.pairs.lines import from_lines
+from scrapy_biu.analysis.pairs.rows import from_table
+from scrapy_biu.analysis.pairs.terms import from_terms
 from scrapy_biu.model import Line, Reading
+from scrapy_biu.units.grids import Grid
 from scrapy_biu.units.paths import box_paths
 
 # Paths and shared values are repeated from pair to pair, so the output has a limit of its own.
@@ -24,13 +25,13 @@ class Pair(TypedDict):
     xpath: str
 
 
-def page_pairs(reading: Reading) -> list[Pair]:
+def page_pairs(reading: Reading, grids: list[Grid]) -> list[Pair]:
     """The pairs in document order."""
     budget = limits.Budget(MAX_CHARACTERS, "characters in its pairs")
     found: list[Found] = []
     taken: set[Line] = set()
     # The sources are generators, so `taken` is complete by the time that the lines are read.
-    for pair in chain(from_terms(reading), from_tables(reading), from_lines(reading, taken)):
+    for pair in chain(from_terms(reading), *map(from_table, grids), from_lines(reading, taken)):
         taken.update(pair.lines)
         if pair.label and pair.value:
             budget.spend(len(pair.label) + len(pair.value))

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from scrapy_biu import limits
-from scrapy_biu.analysis.pairing.labels import COLONS, Found, tidy_label
-from scrapy_biu.analysis.pairing.splitting import labelled_values, starts_with_label
+from scrapy_biu.analysis.pairs.keys import COLONS, Found, tidy_label
+from scrapy_biu.analysis.pairs.splitting import labelled_values, starts_with_label
 from scrapy_biu.model import Line, Reading
 from scrapy_biu.reading.lines import is_bold
 

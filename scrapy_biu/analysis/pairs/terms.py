@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 
-from scrapy_biu.analysis.pairing.labels import COLONS, LONGEST_TERM, Found, joined, tidy_label
-from scrapy_biu.analysis.pairing.splitting import starts_with_label
+from scrapy_biu.analysis.pairs.keys import COLONS, LONGEST_TERM, Found, joined, tidy_label
+from scrapy_biu.analysis.pairs.splitting import starts_with_label
 from scrapy_biu.model import Box, Line, Reading
 
 
@@ -28,15 +28,12 @@ def from_terms(reading: Reading) -> Iterator[Found]:
 
 def _parts(reading: Reading) -> dict[Box, list[Line]]:
     """The lines of each `dt` and `dd`, without those of a list that is nested in it."""
-    parts: dict[Box, list[Line]] = {}
-    nearest: dict[Box | None, Box | None] = {}
-    for node in reading.nodes:
-        if isinstance(node, Box):
-            nearest[node] = nearest.get(node.parent)
-            if node.tag in ("dt", "dd"):
-                nearest[node], parts[node] = node, []
-        elif isinstance(node, Line) and (part := nearest.get(node.box)):
-            parts[part].append(node)
+    parts: dict[Box, list[Line]] = {
+        box: [] for box in reading.structures if box.tag in ("dt", "dd")
+    }
+    for line in reading.lines:
+        if line.place.entry in parts:
+            parts[line.place.entry].append(line)
     return parts
 
 

@@ -1,1 +1,0 @@
-"""Finding labels and their values, for `page.pairs()`. Each source of pairs has a module."""

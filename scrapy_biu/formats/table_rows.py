@@ -1,0 +1,117 @@
+"""Gathering the units of each data table into rows. Those of a layout table stay as they are."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from scrapy_biu.units.grids import Grid, is_value
+from scrapy_biu.units.unit import Unit
+
+# Writing out empty cells must not multiply the size of a sparse table.
+_MOST_SLOTS_PER_CELL = 20
+_FIRST_IN_ROW = re.compile(r"/tr\[\d+]/t[dh]\[1](?!.*/tr\[)")
+
+Row = dict[int, list[Unit]]  # the cells that have text, by column
+
+
+@dataclass
+class TableRows:
+    """Neighbouring units of a data table."""
+
+    first: Unit
+    title: list[Unit]  # of one cell across the top
+    columns: list[int]
+    header_rows: list[Row]
+    rows: dict[int, Row]  # of the body, by their number
+    names: dict[int, str]  # of the columns
+    grid: Grid | None  # the table on the page, unless the units were stored
+
+    def header(self, column: int) -> list[Unit] | str:
+        """The units at the top of a column, or one text for several rows of them."""
+        own = [unit for row in self.header_rows for unit in row.get(column, ())]
+        name = self.names.get(column, "")
+        if own and (len(self.header_rows) == 1 or any(unit["text"] not in name for unit in own)):
+            return own
+        return name
+
+    def spanned_rows(self) -> Iterator[Row]:
+        """The rows of the body, each also with the values that span into it from above."""
+        above: dict[int, tuple[list[Unit], int]] = {}  # by column: a cell, and its `end_row`
+        for number, row in self.rows.items():
+            above = {
+                column: (cell, end_row)
+                for column, (cell, end_row) in above.items()
+                if column not in row and (number < end_row if self.grid else _is_taken(column, row))
+            }
+            yield row | {column: cell for column, (cell, _) in above.items()}
+            ends = (
+                {slot.column: slot.end_row for slot in self.grid.rows[number]} if self.grid else {}
+            )
+            for column, cell in row.items():
+                if is_value([unit["text"] for unit in cell]):
+                    above[column] = cell, ends.get(column, 0)
+
+
+def gather_tables(units: list[Unit], grids: Sequence[Grid] = ()) -> Iterator[Unit | TableRows]:
+    """The units in order, with those of each data table gathered.
+
+    The page's `grids` say which tables hold data. Stored units come without them. There a table
+    holds data if its cells name a header, or else if they all look like values.
+    """
+    runs = [(table, list(run)) for table, run in groupby(units, _table_number)]
+    run_counts = Counter(table for table, _ in runs)
+    for table, run in runs:
+        grid = grids[table] if table is not None and table < len(grids) else None
+        rows = None if table is None else _table_rows(run, grid, has_inner=run_counts[table] > 1)
+        yield from [rows] if rows else run
+
+
+def _table_number(unit: Unit) -> int | None:
+    return unit["cell"]["table"] if unit["cell"] else None
+
+
+def _table_rows(units: list[Unit], grid: Grid | None, has_inner: bool) -> TableRows | None:
+    """The units as rows, unless they hold no data or a table of text cannot hold them."""
+    rows: dict[int, Row] = {}
+    names, named_rows = {}, []
+    for unit in units:
+        cell = unit["cell"]
+        if cell is None or unit["kind"] == "code":  # a row cannot hold lines of code
+            return None
+        rows.setdefault(cell["row"], {}).setdefault(cell["column"], []).append(unit)
+        if cell["header"] is not None:
+            names[cell["column"]] = cell["header"]
+            named_rows.append(cell["row"])
+    columns = sorted({column for row in rows.values() for column in row})
+    if len(rows) * len(columns) > _MOST_SLOTS_PER_CELL * sum(map(len, rows.values())):
+        return None
+    if not names:
+        # Without a header, a heading in a cell is worth more as a heading.
+        if has_inner or any(unit["kind"] == "heading" for unit in units):
+            return None
+        holds_data = grid.holds_data if grid else _look_like_values(list(rows.values()))
+        return TableRows(units[0], [], columns, [], rows, {}, grid) if holds_data else None
+    header_rows, title = [rows.pop(number) for number in list(rows) if number < named_rows[0]], []
+    if not grid and len(columns) == len(rows) == 1:  # a box with a title, as 0.2 stored it
+        return None
+    if len(header_rows) > 1 and len(header_rows[0]) == 1:
+        ((column, top),) = header_rows[0].items()
+        if top[0]["text"] not in names.get(column, top[0]["text"]):
+            header_rows, title = header_rows[1:], top
+    return TableRows(units[0], title, columns, header_rows, rows, names, grid)
+
+
+def _look_like_values(rows: list[Row]) -> bool:
+    cells = ([unit["text"] for unit in cell] for row in rows for cell in row.values())
+    return sum(len(row) > 1 for row in rows) >= max(2, len(rows) / 2) and all(map(is_value, cells))
+
+
+def _is_taken(column: int, row: Row) -> bool:
+    """Whether a cell from above takes this column, as far as the paths of a row's cells show.
+
+    It does if the row's first cell with text is the first in its markup, yet lies further right.
+    """
+    first_column, (first, *_) = next(iter(row.items()))
+    return column < first_column and _FIRST_IN_ROW.search(first["xpath"]) is not None
