@@ -74,7 +74,6 @@ class Verdict:
     is_prose: bool = False  # that text is read, with its white space collapsed
     styles: tuple[str, ...] = ()  # a copy of `inherited.styles`, which is quicker to reach
     numbering: str | None = None  # its `list-style-type`, as the `type` of a list would say it
-    is_formula: bool = False  # its text is TeX
     is_embed: bool = False  # it is an image that is shown, or an input
     has_other_content: bool = False  # other nodes are read in place of its children
     path: str | None = None  # its XPath, if it is read at another place than its own

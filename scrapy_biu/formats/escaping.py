@@ -4,14 +4,14 @@ import re
 from urllib.parse import quote
 
 _ENTITY = r"&(?=#?\w{1,32};)"
+_MAY_BE_MARKUP = re.compile(r"[_\\`*~$\[\]<&!]")
 # Underscores inside a word mean nothing, and a link may follow a final "!".
 _INLINE = re.compile(
     rf"(?P<in_word>(?<=[^\W_])_++(?=[^\W_]))|_++|[\\`*~$\[\]]|<(?! )|{_ENTITY}|!\Z"
 )
-_BLOCK_START = re.compile(r"\A(?:[0-9]{1,9}(?=[.)](?: |\Z))|(?=[#>+=|:-]))")
+_BLOCK_START = re.compile(r"[0-9]{1,9}(?=[.)](?: |\Z))|(?=[#>+=|:-])")
 _CLOSING_HASHES = re.compile(r"(?<= )#(?=#*+\Z)")
-_IN_URL = re.compile(rf"[()]|{_ENTITY}")
-_NOT_IN_URL = re.compile(r"[\s<>\\`|]")
+_IN_URL = re.compile(r"[\s<>\\`|()&](?:(?<!&)|(?=#?\w{1,32};))")  # "&" only if it starts an entity
 # A renderer without formulas reads TeX as Markdown. A space, which TeX ignores, disarms these.
 _MARKUP_IN_TEX = re.compile(rf"<(?=[^\s=0-9\\-])|](?=\()|{_ENTITY}")
 _DELIMITER_IN_TEX = re.compile(r"\\.|\$|`|\\\Z")
@@ -20,6 +20,8 @@ _LANGUAGE = re.compile(r"[\w+#.-]+")
 
 def inline(text: str, before_link: bool = False, harmless: str = "") -> str:
     """Escape a run of text. The `harmless` characters have no partner in their line."""
+    if not _MAY_BE_MARKUP.search(text):
+        return text
 
     def escape(match: re.Match[str]) -> str:
         is_safe = match["in_word"] or match[0] in harmless or (match[0] == "!" and not before_link)
@@ -30,17 +32,19 @@ def inline(text: str, before_link: bool = False, harmless: str = "") -> str:
 
 def paragraph(markdown: str) -> str:
     """Keep a line from starting a heading, a list, a quote or a table."""
-    return _BLOCK_START.sub(r"\g<0>\\", markdown)
+    start = _BLOCK_START.match(markdown)
+    return f"{start[0]}\\{markdown[start.end() :]}" if start else markdown
 
 
 def heading(markdown: str, level: int) -> str:
     """A heading's line. A final `#` is escaped, since Markdown would drop it."""
-    return _CLOSING_HASHES.sub(r"\\#", f"{'#' * level} {markdown}")
+    line = f"{'#' * level} {markdown}"
+    return _CLOSING_HASHES.sub(r"\\#", line) if line.endswith("#") else line
 
 
 def target(url: str) -> str:
     """A URL as it can stand between the parentheses of a link or an image."""
-    return _IN_URL.sub(r"\\\g<0>", _NOT_IN_URL.sub(lambda match: quote(match[0]), url))
+    return _IN_URL.sub(lambda match: f"\\{match[0]}" if match[0] in "()&" else quote(match[0]), url)
 
 
 def link(text: str, url: str) -> str:

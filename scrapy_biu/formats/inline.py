@@ -2,9 +2,10 @@
 
 import string
 import unicodedata
-from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Sequence
 from itertools import pairwise
+
+from msgspec import Struct
 
 from scrapy_biu.formats import escaping
 from scrapy_biu.units.spans import Span
@@ -25,8 +26,7 @@ _PLAIN = {
 _REFUSED_SCHEMES = ("data:", "vbscript:", "file:")  # renderers would show such a link's source
 
 
-@dataclass(eq=False)
-class _Range:
+class _Range(Struct):
     """A link or a span that wraps other text."""
 
     type: str
@@ -35,29 +35,25 @@ class _Range:
     url: str = ""
 
 
-@dataclass(eq=False)
-class _Token:
-    """Finished Markdown, or one end of a range whose markup is still to be chosen."""
-
-    text: str
-    opens: _Range | None = None
-    closes: _Range | None = None
-
-
 def inline_markdown(unit: Unit) -> str:
     """Spans may overlap in any way. Here they are cut and nested as Markdown needs."""
-    text, spans = unit["text"], unit.get("spans", [])
-    links = [link for link in unit.get("links", ()) if not _is_refused(link["url"])]
+    text, spans, links = unit["text"], unit.get("spans", ()), unit.get("links", ())
     # Alone in its line, one of these opens nothing.
-    harmless = "".join(mark for mark in "~$" if text.count(mark) == 1 and not spans)
-    if not spans and not links:
+    harmless = "" if spans else "~" * (text.count("~") == 1) + "$" * (text.count("$") == 1)
+    ranges = [
+        _Range("link", link["start"], link["end"], link["url"])
+        for link in links
+        if not _is_refused(link["url"])
+    ]
+    if not spans and not ranges:
         return escaping.inline(text, harmless=harmless)
-    text = _with_plain_digits(text, spans)
-    ranges = [_Range("link", link["start"], link["end"], link["url"]) for link in links]
-    ranges += (_Range(s["type"], s["start"], s["end"]) for s in spans if s["type"] in _MARKUP)
-    tokens = _tokens(text, ranges, spans, harmless)
-    _choose_markup(tokens)
-    return "".join([token.text for token in tokens]).strip()
+    if not spans and ranges[0].end - ranges[0].start == len(text):  # as half of all lines are
+        return f"[{escaping.inline(text, True, harmless)}]({escaping.target(ranges[0].url)})"
+    ranges += [_Range(s["type"], s["start"], s["end"]) for s in spans if s["type"] in _MARKUP]
+    parts, pairs = _parts(_with_plain_digits(text, spans), ranges, spans, harmless)
+    for first, last, range_ in sorted(pairs):
+        parts[first], parts[last] = _markup(range_, parts, first, last)
+    return "".join(parts).strip()
 
 
 def image_markdown(span: Span) -> str:
@@ -66,17 +62,14 @@ def image_markdown(span: Span) -> str:
     return alt if _is_refused(span["url"]) else f"![{alt}]({escaping.target(span['url'])})"
 
 
-def _with_plain_digits(text: str, spans: list[Span]) -> str:
+def _with_plain_digits(text: str, spans: Sequence[Span]) -> str:
     """Write `2³¹` as `2<sup>31</sup>`, where its span would otherwise raise it twice."""
-    shifted = [
-        span
-        for span in spans
-        if span["type"] in _PLAIN and span["start"] > 0 and text[span["start"] - 1].isdecimal()
-    ]
-    characters = list(text) if shifted else []
-    for span in shifted:
+    characters: list[str] = []
+    for span in spans:
         start, end = span["start"], span["end"]
-        characters[start:end] = text[start:end].translate(_PLAIN[span["type"]])
+        if span["type"] in _PLAIN and text[start - 1 : start].isdecimal():
+            characters = characters or list(text)
+            characters[start:end] = text[start:end].translate(_PLAIN[span["type"]])
     return "".join(characters) or text
 
 
@@ -84,57 +77,67 @@ def _is_refused(url: str) -> bool:
     return url[:9].lower().startswith(_REFUSED_SCHEMES)
 
 
-def _tokens(text: str, ranges: list[_Range], spans: list[Span], harmless: str) -> list[_Token]:
-    """Go from one edge of a range or span to the next, with a stack of the open ranges."""
-    starting: defaultdict[int, list[_Range]] = defaultdict(list)
+def _parts(
+    text: str, ranges: list[_Range], spans: Sequence[Span], harmless: str
+) -> tuple[list[str], list[tuple[int, int, _Range]]]:
+    """The Markdown in parts, and for each range the two empty parts that are left for its markup.
+
+    It goes from one edge of a range or span to the next, with a stack of the open ranges.
+    """
+    edges = {0, len(text)}
+    starting: dict[int, list[_Range]] = {}
     for range_ in ranges:
-        starting[range_.start].append(range_)
-    images: defaultdict[int, list[Span]] = defaultdict(list)  # those that cover no text
+        starting.setdefault(range_.start, []).append(range_)
+        edges.update((range_.start, range_.end))
+    images: dict[int, list[Span]] = {}  # those that cover no text
     leaves: dict[int, Span] = {}  # code, formulas and images, whose text is written in their way
     for span in spans:
-        if span["type"] == "image" and span["start"] == span["end"]:
-            images[span["start"]].append(span)
-        elif span["type"] in ("math", "image") or (
-            span["type"] == "code" and span["start"] not in leaves
-        ):
-            leaves[span["start"]] = span
-    edges = {0, len(text), *images, *leaves, *(span["end"] for span in leaves.values())}
-    edges.update(edge for range_ in ranges for edge in (range_.start, range_.end))
+        type_, start = span["type"], span["start"]
+        if type_ == "image" and start == span["end"]:
+            images.setdefault(start, []).append(span)
+        elif type_ in ("math", "image") or (type_ == "code" and start not in leaves):
+            leaves[start] = span
+        else:
+            continue
+        edges.update((start, span["end"]))
 
-    tokens: list[_Token] = []
-    stack: list[_Range] = []
+    parts: list[str] = []
+    pairs = []
+    stack: list[tuple[int, _Range]] = []
     leaf = None
     for start, end in pairwise([*sorted(edges), len(text)]):
         opening = starting.pop(start, [])
         # A link is never cut, so what would end inside a new link closes before it.
-        link_end = next((new.end for new in opening if new.type == "link"), start + 1)
-        while any(open_.end < link_end for open_ in stack):
-            _close(stack[-1], tokens)
-            opening.append(stack.pop())
-        for image in images.pop(start, ()):
-            tokens.append(_Token(_spaced(image_markdown(image), start, len(text))))
+        reach = start + 1
+        for new in opening:
+            reach = new.end if new.type == "link" else reach
+        while stack and min([open_.end for _, open_ in stack]) < reach:
+            first, range_ = stack.pop()
+            # Emphasis cannot end with a space, so one that is there goes after it.
+            ends_in_space = parts[-1].endswith(" ") and not parts[-1].isspace()
+            pairs.append((first, len(parts), range_))
+            parts[-1:] = [parts[-1][:-1], "", " "] if ends_in_space else [parts[-1], ""]
+            opening.append(range_)  # again, if it goes on
+        for image in images.get(start, ()):
+            parts.append(_spaced(image_markdown(image), start, len(text)))
         leaf = leaves.get(start) or (leaf if leaf and leaf["end"] > start else None)
         words = text[start:end]
-        if words.startswith(" ") and opening:  # emphasis cannot begin with a space
-            tokens.append(_Token(" "))
+        if opening and words.startswith(" "):  # nor can it begin with one
+            parts.append(" ")
             words = words[1:]
         if not words:
-            starting[end] += opening
+            starting.setdefault(end, []).extend(opening)
             continue
-        for range_ in sorted(opening, key=lambda new: (-new.end, new.type != "link")):
+        for range_ in sorted(opening, key=_outermost_first):
             if range_.end > start:
-                stack.append(range_)
-                tokens.append(_Token("", opens=range_))
-        tokens.append(_Token(_words(words, leaf, start, harmless)))
-    return tokens
+                stack.append((len(parts), range_))
+                parts.append("")
+        parts.append(_words(words, leaf, start, harmless))
+    return parts, pairs
 
 
-def _close(range_: _Range, tokens: list[_Token]) -> None:
-    """Emphasis cannot end with a space, so one that is there goes after it."""
-    last = tokens[-1]
-    ends_in_space = last.text.endswith(" ") and not last.text.isspace()
-    last.text = last.text.removesuffix(" ") if ends_in_space else last.text
-    tokens += [_Token("", closes=range_), *[_Token(" ")] * ends_in_space]
+def _outermost_first(range_: _Range) -> tuple[int, bool]:
+    return -range_.end, range_.type != "link"
 
 
 def _spaced(image: str, at: int, length: int) -> str:
@@ -149,35 +152,19 @@ def _words(words: str, leaf: Span | None, start: int, harmless: str) -> str:
     return escaping.code(words) if leaf["type"] == "code" else image_markdown(leaf)
 
 
-def _choose_markup(tokens: list[_Token]) -> None:
-    """Fill in each range's delimiters, or its HTML tags where CommonMark would not see those."""
-    openers = []
-    pairs = []
-    for index, token in enumerate(tokens):
-        if token.opens:
-            openers.append(index)
-        elif token.closes:
-            pairs.append((openers.pop(), index, token.closes))
-    for first, last, range_ in sorted(pairs, key=lambda pair: pair[0]):
-        if range_.type == "link":
-            tokens[first].text, tokens[last].text = "[", f"]({escaping.target(range_.url)})"
-            continue
-        delimiters, tag = _MARKUP[range_.type]
-        before, start = _beside(tokens, first, -1), _beside(tokens, first, 1)
-        end, after = _beside(tokens, last, -1), _beside(tokens, last, 1)
-        usable = (
-            d for d in delimiters if _can_stand(d, start, before) and _can_stand(d, end, after)
-        )
-        delimiter = next(usable, None)
-        tokens[first].text, tokens[last].text = delimiter or f"<{tag}>", delimiter or f"</{tag}>"
-
-
-def _beside(tokens: list[_Token], index: int, step: int) -> str:
-    """The character next to a token. Markup that is not chosen yet will be punctuation."""
-    if not 0 <= index + step < len(tokens):
-        return " "
-    text = tokens[index + step].text or "."
-    return text[0] if step > 0 else text[-1]
+def _markup(range_: _Range, parts: list[str], first: int, last: int) -> tuple[str, str]:
+    """A range's delimiters, or its HTML tags where CommonMark would not see those."""
+    if range_.type == "link":
+        return "[", f"]({escaping.target(range_.url)})"
+    # A part that is still empty will be punctuation.
+    before = (parts[first - 1] or ".")[-1] if first else " "
+    after = (parts[last + 1] or ".")[0] if last + 1 < len(parts) else " "
+    start, end = (parts[first + 1] or ".")[0], (parts[last - 1] or ".")[-1]
+    delimiters, tag = _MARKUP[range_.type]
+    for delimiter in delimiters:
+        if _can_stand(delimiter, start, before) and _can_stand(delimiter, end, after):
+            return delimiter, delimiter
+    return f"<{tag}>", f"</{tag}>"
 
 
 def _can_stand(delimiter: str, inside: str, outside: str) -> bool:

@@ -1,98 +1,110 @@
 """Putting blocks of Markdown inside the quotes and list items that their paths run through."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Iterable
+
+from msgspec import Struct
 
 # Markdown parsers drop what is nested much deeper.
 _MAX_NESTING = 8
-_CONTAINER_STEP = re.compile(r"/(li|blockquote|ul|ol)\[\d+]")
+_CONTAINER_STEP = re.compile(r"/(li|blockquote)\[\d+]")
+# The steps from a list to one that is in it, but in none of its items.
+_LIST_IN_LIST = re.compile(r"(?:/(?!li\[|blockquote\[)[^/]++)*?/[uo]l\[")
 _NUMBER = re.compile(r"[0-9]{1,9}\.")
 
 
-class _Container(NamedTuple):
-    """A quote or a list item, known by its path."""
+class Block(Struct):
+    """A paragraph, a heading, a code block or a table, as Markdown."""
+
+    lines: list[str]
+    path: str  # of its element
+    marker: str | None  # of the list item that it begins
+
+
+class _Container(Struct):
+    """A quote or a list item that is open."""
 
     path: str
-    is_item: bool
-
-    @property
-    def list_path(self) -> str:
-        return self.path.rpartition("/")[0]
+    list_path: str | None  # `None` for a quote
+    opener: str  # such as "> " or "3. "
+    indent: str = ""  # of the lines in it, after the first
 
 
-class NestingWriter:
-    """Collects `lines`, each with the indents and signs of the containers that it is in."""
-
-    def __init__(self) -> None:
-        self.lines: list[str] = []
-        self._open: list[_Container] = []
-        self._openers: list[str] = []  # of each open container, such as "> " or "3. "
-        self._last_was_one_line = False
-
-    def add(self, lines: list[str], path: str, marker: str | None = None) -> None:
-        """Add a block, given the path of its element and the marker of the item that it begins."""
-        containers = self._containers(path)
-        if marker and not any(container.is_item for container in containers):
-            # An item by its ARIA role, or in a shadow root, has no `li` in its path.
-            containers.append(_Container(f"{path.rpartition('/')[0]}/{len(self.lines)}", True))
-        shared = _shared_length(self._open, containers)
-        opened = containers[shared:]
-        openers = ["- " if container.is_item else "> " for container in opened]
-        items = [index for index, container in enumerate(opened) if container.is_item]
-        if items and marker and _NUMBER.fullmatch(marker):
-            openers[items[-1]] = f"{marker} "
-        if opened and shared < len(self._open):
-            same_list = self._open[shared].list_path == opened[0].list_path
-            openers[0] = _numbered_after(self._openers[shared], openers[0], same_list)
-        indent = _indent(self._openers[:shared])
-        if self.lines and not (opened and self._continues_list(shared, opened[0], openers[0])):
-            self.lines.append(indent.rstrip())
-        self.lines.append("".join([indent, *openers, lines[0]]))
-        self._openers[shared:] = openers
-        indent += _indent(openers)
-        self.lines += (indent + line if line else indent.rstrip() for line in lines[1:])
-        self._open, self._last_was_one_line = containers, len(lines) == 1
-
-    def _continues_list(self, depth: int, container: _Container, opener: str) -> bool:
-        """Whether an item can follow the last line with no blank one between."""
-        if not (container.is_item and self._last_was_one_line and self._open):
-            return False
-        if depth < len(self._open):
-            return self._open[depth].is_item and self._open[depth].list_path == container.list_path
-        return self._open[-1].is_item and opener in ("- ", "1. ")
-
-    def _containers(self, path: str) -> list[_Container]:
-        found: list[_Container] = []
-        list_end = None
-        for step in _CONTAINER_STEP.finditer(path):
-            if step[1] in ("li", "blockquote"):
-                del found[_MAX_NESTING - 1 :]
-                found.append(_Container(path[: step.end()], step[1] == "li"))
-                list_end = None
-                continue
-            # A list written beside its item rather than in it belongs to that item.
-            if list_end and len(found) < len(self._open):
-                previous = self._open[len(found)]
-                if previous.is_item and previous.list_path == path[:list_end]:
-                    found.append(previous)
-            list_end = step.end()
-        return found
+def nested_lines(blocks: Iterable[Block]) -> list[str]:
+    """The lines of the blocks, each with the indents and signs of the containers that it is in."""
+    lines: list[str] = []
+    stack: list[_Container] = []
+    after_one_line = False
+    for block in blocks:
+        kept, opened = _containers(block, stack, len(lines))
+        closed = stack[kept] if kept < len(stack) else None
+        del stack[kept:]
+        indent = start = stack[-1].indent if stack else ""
+        if opened and closed:
+            opened[0].opener = _opener_after(closed, opened[0])
+        if lines and not (opened and after_one_line and _continues_list(stack, closed, opened[0])):
+            lines.append(indent.rstrip())
+        for container in opened:
+            start += container.opener
+            indent += "> " if container.list_path is None else " " * len(container.opener)
+            container.indent = indent
+        stack += opened
+        lines.append(start + block.lines[0])
+        after_one_line = len(block.lines) == 1
+        if not after_one_line:
+            lines += [indent + line if line else indent.rstrip() for line in block.lines[1:]]
+    return lines
 
 
-def _indent(openers: list[str]) -> str:
-    return "".join(opener if opener == "> " else " " * len(opener) for opener in openers)
+def _containers(block: Block, stack: list[_Container], serial: int) -> tuple[int, list[_Container]]:
+    """How many of the open containers a block is in, and the new ones that it opens."""
+    path, marker = block.path, block.marker
+    kept = end = 0
+    for container in stack:
+        if path.startswith(container.path):
+            end = len(container.path)
+        elif not _is_in_list_beside(path, container):
+            break
+        kept += 1
+    opened, item = [], None
+    for step in _CONTAINER_STEP.finditer(path, end):
+        is_item = step[1] == "li"
+        list_path = path[: step.start()] if is_item else None
+        opened.append(_Container(path[: step.end()], list_path, "- " if is_item else "> "))
+        item = opened[-1] if is_item else item
+    if marker and not item and not any(container.list_path for container in stack[:kept]):
+        # An item by its ARIA role, or in a shadow root, has no `li` in its path.
+        parent = path.rpartition("/")[0]
+        opened.append(item := _Container(f"{parent}/{serial}", parent, "- "))
+    if item and marker and marker != "-" and _NUMBER.fullmatch(marker):
+        item.opener = f"{marker} "
+    if opened and kept + len(opened) > _MAX_NESTING:
+        kept = min(kept, _MAX_NESTING - 1)
+        del opened[_MAX_NESTING - 1 - kept : -1]
+    return kept, opened
 
 
-def _numbered_after(previous: str, opener: str, same_list: bool) -> str:
-    """Renderers number on from the list before, unless the sign after the number changes."""
-    if not (previous[0].isdigit() and opener[0].isdigit()):
-        return opener
-    number, sign = int(opener[:-2]), previous[-2]
-    if not same_list and number != int(previous[:-2]) + 1:
+def _is_in_list_beside(path: str, item: _Container) -> bool:
+    """Whether a path leads into a list that is written after an item, and not inside it."""
+    parent = item.list_path or ""
+    is_inside = path.startswith(parent) and _LIST_IN_LIST.match(path, len(parent)) is not None
+    return is_inside and parent.rpartition("/")[2].startswith(("ul[", "ol["))
+
+
+def _continues_list(stack: list[_Container], closed: _Container | None, new: _Container) -> bool:
+    """Whether an item can follow the last line with no blank one between."""
+    if new.list_path is None:
+        return False
+    if closed:
+        return closed.list_path == new.list_path
+    return bool(stack) and stack[-1].list_path is not None and new.opener in ("- ", "1. ")
+
+
+def _opener_after(previous: _Container, new: _Container) -> str:
+    """The opener of an item. Renderers number on from a list before, unless the sign changes."""
+    if not (previous.opener[0].isdigit() and new.opener[0].isdigit()):
+        return new.opener
+    number, sign = int(new.opener[:-2]), previous.opener[-2]
+    if previous.list_path != new.list_path and number != int(previous.opener[:-2]) + 1:
         sign = ")" if sign == "." else "."
     return f"{number}{sign} "
-
-
-def _shared_length(first: list[_Container], second: list[_Container]) -> int:
-    differences = (n for n, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
-    return next(differences, min(len(first), len(second)))

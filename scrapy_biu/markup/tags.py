@@ -57,6 +57,7 @@ SPAN_TYPES = {
     **dict.fromkeys(("code", "kbd", "samp", "tt"), "code"),
     "sup": "sup",
     "sub": "sub",
+    "time": "time",
 }
 # An HTML parser reopens these, attributes and all, where a page leaves them open.
 FORMATTING = _names("a b big code em font i nobr s small strike strong tt u")

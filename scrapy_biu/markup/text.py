@@ -10,6 +10,7 @@ _FORMATTING = (
     r"\u034f\u061c\u180e\u200c-\u200f\u202a-\u202e\u2060-\u206f\ufe00-\ufe0f\U000e0000-\U000e01ef"
 )
 _DRAWN = re.compile(rf"[^\s{_INVISIBLE}{_FORMATTING}]")
+_FORMATTING_RUN = re.compile(f"[{_FORMATTING}]+")
 # After an Indic letter a final joiner still chooses a shape.
 _LOOSE_JOINERS = re.compile(
     r"(?<!\S)[\u200c\u200d]++|(?<![\u0900-\u0dff\u200c\u200d])[\u200c\u200d]++(?!\S)"
@@ -41,9 +42,13 @@ def is_unspaced(character: str) -> bool:
     return UNSPACED_CHARACTER.match(character) is not None
 
 
-def drawn_offsets(text: str) -> list[int]:
-    """Where the characters that draw something are. Cleaning a text keeps them all, in order."""
-    return [match.start() for match in _DRAWN.finditer(text)]
+def drawn_range(text: str, start: int, end: int) -> tuple[int, int]:
+    """A range of a line, less the joiners and the like at its start, and with those after it.
+
+    Such a character belongs to the one before it.
+    """
+    first, after = _DRAWN.search(text, start), _FORMATTING_RUN.match(text, end)
+    return first.start() if first else start, after.end() if after else end
 
 
 def line_text(raw: str) -> str:

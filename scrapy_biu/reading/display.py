@@ -6,6 +6,8 @@ from scrapy_biu.css.style import NO_STYLE, Style
 from scrapy_biu.markup import tags
 from scrapy_biu.model import Inherited
 
+_SPAN_ORDER = ("code", "emphasis", "strong", "struck", "sub", "sup", "time", "math", "image")
+
 
 def is_hidden(element: Element, tag: str, style: Style) -> bool:
     """Whether the element is not drawn at all, content included."""
@@ -52,14 +54,14 @@ def white_space(tag: str, around: Inherited) -> str:
     return "normal" if tag == "nobr" else around.white_space
 
 
-def text_styles(tag: str, style: Style, around: Inherited) -> tuple[str, ...]:
+def text_styles(own_type: str | None, style: Style, around: Inherited) -> tuple[str, ...]:
     """The types of span that cover an element's text."""
-    if style is NO_STYLE and tag not in tags.SPAN_TYPES:
+    if style is NO_STYLE and not own_type:
         return around.styles
-    found = {*around.styles, tags.SPAN_TYPES.get(tag), style.shifted}
+    found = {*around.styles, own_type, style.shifted}
     for name, is_on in (("strong", style.bold), ("emphasis", style.italic)):
         if is_on is not None:  # a style can also switch it off, as word processors do to <b>
             found = found | {name} if is_on else found - {name}
     if style.struck:
         found.add("struck")
-    return tuple(sorted(filter(None, found)))
+    return tuple(name for name in _SPAN_ORDER if name in found)

@@ -8,6 +8,7 @@ from operator import attrgetter
 from scrapy_biu import limits
 from scrapy_biu.markup.text import (
     code_text,
+    drawn_range,
     is_drawn,
     is_unspaced,
     line_text,
@@ -128,6 +129,20 @@ def is_bold(pieces: Iterable[Piece]) -> bool:
 def piece_texts(pieces: Iterable[Piece]) -> list[str]:
     """A line's text, cut wherever an element starts or ends."""
     return [text for piece in pieces if (text := line_text(piece.text))]
+
+
+def piece_offsets(line: Line) -> list[tuple[int, int]]:
+    """The start and end of each piece in a line of prose. One that draws nothing is empty."""
+    offsets, text = [], line.text
+    found = end = 0
+    for piece in line.pieces:
+        start = end
+        if words := line_text(piece.text):
+            start = text.find(words, found)
+            found = start + len(words)
+            start, end = drawn_range(text, start, found)
+        offsets.append((start, end))
+    return offsets
 
 
 def _part_links(pieces: list[Piece], literal: bool) -> None:

@@ -153,7 +153,7 @@ class Verdicts:
             around.never_text or tag in tags.NEVER_TEXT or tag == "title",
             outside_root,
             dropped_by,
-            display.text_styles(own_tag, style, around),
+            display.text_styles(self._span_type(element, own_tag), style, around),
             around.in_shadow or element in marks.shadow_hosts,
         )
         unwrapped_by = "unwrap" if unwrapped else None if kept else self._unwrapping_rule(tag)
@@ -175,13 +175,18 @@ class Verdicts:
             is_prose=is_read and not code and inherited.white_space == "normal",
             styles=inherited.styles,
             numbering=style.list_style,
-            is_formula=element in marks.formulas,
             is_embed=tag == "input" or (tag == "img" and is_read),
             # What a selector picks inside a formula, say, is read as it stands.
             has_other_content=element in marks.contents and not muted_by,
             path=None if around.in_shadow else self._stand_in_paths.get(element),
             children=self._by_tag.setdefault(inherited, {}),
         )
+
+    def _span_type(self, element: Element, tag: str) -> str | None:
+        """The type of span that an element makes of its text, whatever its style."""
+        if element in self._marks.formulas:
+            return "math"
+        return "image" if element.tag == "img" else tags.SPAN_TYPES.get(tag)
 
     def _settle_moves(self) -> dict[Element, str]:
         """The path of each stand-in. A label that a rule drops takes its stand-in with it."""

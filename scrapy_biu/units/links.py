@@ -22,7 +22,7 @@ class Link(TypedDict):
 
 def line_links(lines: list[Line], base: str, budget: limits.Budget) -> list[list[Link]]:
     """The links of each line."""
-    urls = _Urls(base, budget)
+    urls = Urls(base, budget)
     found: list[list[Link]] = []
     size = 0
     for line in lines:
@@ -36,7 +36,7 @@ def line_links(lines: list[Line], base: str, budget: limits.Budget) -> list[list
     return found
 
 
-class _Urls(dict[str, str]):
+class Urls(dict[str, str]):
     """The absolute URL of each href on one page, or "" if it has none."""
 
     def __init__(self, base: str, budget: limits.Budget) -> None:

@@ -45,8 +45,7 @@ def chunks(
     top_lines = headline(units)
     top = heading_text(top_lines)
     above_top = top_lines[0]["headings"] if top_lines else []  # such as the name of the site
-    chosen = main_units(units) if main_only else units
-    chosen = [with_only(unit, options.links, options.images) for unit in chosen]
+    chosen = with_only(main_units(units) if main_only else units, options.links, options.images)
     found: list[Chunk] = []
     for section in _sections(gather_tables(chosen, grids), options.markdown):
         below = dropwhile(lambda text: text == top or text in above_top, section.headings)

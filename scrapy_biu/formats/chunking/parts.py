@@ -1,9 +1,17 @@
 """The lines that a chunk is made of, and how they are written as plain text or as Markdown."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from scrapy_biu.formats.markdown import WrittenTable, markdown_lines, table_head, table_row
+from scrapy_biu.formats.markdown import (
+    markdown_lines,
+    table_block,
+    table_head,
+    table_row,
+    unit_blocks,
+)
+from scrapy_biu.formats.nesting import Block
 from scrapy_biu.formats.table_rows import TableRows
 from scrapy_biu.units.unit import Unit
 
@@ -23,8 +31,14 @@ class Part:
 
     @property
     def size(self) -> int:
-        """It takes at least so many characters."""
+        """A lower bound on the characters that this part takes in a chunk."""
         return sum(map(len, self.row)) if self.row else len(self.unit["text"])
+
+    @cached_property
+    def written(self) -> Sequence[Unit | Block]:
+        """Its Markdown, which every size of chunk that is tried can share."""
+        # A heading is written together with its other lines.
+        return [self.unit] if self.unit["kind"] in ("heading", "title") else unit_blocks(self.unit)
 
     @property
     def introduces(self) -> bool:
@@ -67,14 +81,17 @@ def plain_text(parts: list[Part]) -> str:
 
 def markdown_text(parts: list[Part]) -> str:
     """The parts as a Markdown document of their own, so that no fence or table is left open."""
-    blocks: list[Unit | WrittenTable] = []
+    blocks: list[Unit | Block] = []
+    table: list[str] = []  # the lines of the table that the last part was in
     for part in parts:
         if part.row is None:
-            blocks.append(part.unit)
-        elif part.header and blocks and isinstance(blocks[-1], tuple):
-            blocks[-1][0].extend(part.row)
+            blocks += part.written
+            table = []
+        elif part.header and table:
+            table += part.row
         else:
-            blocks.append(([*part.row], part.unit))
+            table = [*part.row]
+            blocks.append(table_block(table, part.unit))
     return "\n".join(markdown_lines(blocks))
 
 
