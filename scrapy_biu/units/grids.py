@@ -91,12 +91,13 @@ class Grid:
 
         Header cells settle it. Without them, the cells must be as small and regular as values.
         """
-        role = (self.box.element.attr("role") or "") if self.box else "none"
+        role = (self.box.element.attr("role") or "").strip().lower() if self.box else "none"
         header = [cell for number in self.header for cell in self.filled(self.rows[number])]
         rows = [filled for number in self.body if (filled := self.filled(self.rows[number]))]
-        if not rows or role.strip().lower() in ("presentation", "none"):
+        if not rows or role in ("presentation", "none"):
             return False
-        if len(header) > 1 and any(cell.verdict.role == "th" for cell in header):
+        is_declared = len(header) > 1 or role in ("table", "grid", "treegrid")
+        if is_declared and any(cell.verdict.role == "th" for cell in header):
             return True
         if self._has_inner:
             return False
