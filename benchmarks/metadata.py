@@ -21,7 +21,7 @@ import trafilatura
 
 from benchmarks.pages import read_page
 from scrapy_biu import parse
-from scrapy_biu.analysis.metadata.dates import find_dates
+from scrapy_biu.analysis.dates import find_dates
 from scrapy_biu.markup.text import UNSPACED
 
 FIELDS = ("title", "authors", "date", "no date")

@@ -5,6 +5,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from scrapy_biu import limits
+from scrapy_biu.analysis.headline import Headline
+from scrapy_biu.analysis.shared import Analysis
 from scrapy_biu.formats.chunking.chunks import Chunk, chunks
 from scrapy_biu.formats.chunking.packing import DEFAULT_MAX_CHARS, ChunkOptions
 from scrapy_biu.formats.inspector.report import Fields, Report, build_report
@@ -15,12 +17,11 @@ from scrapy_biu.reading.rules import DEFAULT_RULES, Rules
 from scrapy_biu.reading.verdicts import Verdicts
 from scrapy_biu.reading.walk import walk
 from scrapy_biu.sources import Document, Source, load
-from scrapy_biu.units.grids import Grid, page_grids
 from scrapy_biu.units.spans import Span, line_spans
 from scrapy_biu.units.unit import KEYS, Unit, build_units
 
 if TYPE_CHECKING:
-    from scrapy_biu.analysis.metadata.metadata import Metadata
+    from scrapy_biu.analysis.metadata import Metadata
     from scrapy_biu.analysis.pairs import Pair
     from scrapy_biu.analysis.records import Record
     from scrapy_biu.analysis.tables import Table
@@ -52,13 +53,14 @@ class Page:
             document.root, rules, document.only, document.base_url, self._sheets
         )
         self._reading = walk(document.root, self._verdicts)
+        self._analysis = Analysis(self._reading, document.url, document.base_url)
         labels = None
         if main_content and "main" in keys:
             # Loading NumPy and the weights is left to those who ask for labels.
             from scrapy_biu.analysis.label.labels import main_labels
 
-            labels = main_labels(self._reading)
-        grids = self._grids if "cell" in keys else []
+            labels = main_labels(self._analysis)
+        grids = self._analysis.tables if "cell" in keys else []
         self.units: list[Unit] = build_units(self._reading, document.base_url, keys, grids, labels)
         if "spans" in keys:
             for unit, spans in zip(self.units, self._spans, strict=True):
@@ -86,27 +88,27 @@ class Page:
             A dict with `title`, `authors`, `published`, `modified`, `language`, `canonical_url`,
             `site_name`, `description` and `image`: `None` or `[]` where the page does not say.
         """
-        from scrapy_biu.analysis.metadata.metadata import page_metadata
+        from scrapy_biu.analysis.metadata import page_metadata
 
-        return page_metadata(self._reading, self._url, self._document.base_url)
+        return page_metadata(self._analysis)
 
     def tables(self) -> "list[Table]":
         """The data tables, as dicts with `xpath`, `caption`, `header` and `rows`."""
         from scrapy_biu.analysis.tables import page_tables
 
-        return page_tables(self._grids)
+        return page_tables(self._analysis.tables)
 
     def pairs(self) -> "list[Pair]":
         """The labelled values, as dicts with `label`, `value` and `xpath`."""
         from scrapy_biu.analysis.pairs import page_pairs
 
-        return page_pairs(self._reading, self._grids)
+        return page_pairs(self._reading, self._analysis.tables)
 
     def records(self) -> "list[Record]":
         """The main series of posts, cards or notices, as dicts with `xpath` and `units`."""
         from scrapy_biu.analysis.records import page_records
 
-        return page_records(self._reading, self._line_units)
+        return page_records(self._analysis, self._line_units)
 
     def markdown(self, *, links: bool = True, images: bool = True) -> str:
         """The page as Markdown, from its headline on: its main content, if that was labelled.
@@ -117,7 +119,8 @@ class Page:
             links: Whether to write links. Without, their text stays.
             images: Whether to write images.
         """
-        return markdown(self._with_spans(), links=links, images=images, grids=self._grids)
+        units, grids = self._with_spans(), self._analysis.tables
+        return markdown(units, links=links, images=images, grids=grids, headline=self._headline)
 
     def chunks(
         self,
@@ -144,16 +147,21 @@ class Page:
         """
         options = ChunkOptions(max_chars, max_tokens, count_tokens, markdown, links, images)
         units = self._with_spans() if markdown else self.units
-        return chunks(units, self._url, options, grids=self._grids)
+        return chunks(
+            units, self._url, options, grids=self._analysis.tables, headline=self._headline
+        )
 
     @property
     def _line_units(self) -> list[Unit]:
         """One unit for each line: the user's, unless some were added to the list or taken away."""
         return self.units if len(self.units) == len(self._all_units) else list(self._all_units)
 
-    @cached_property
-    def _grids(self) -> list[Grid]:
-        return page_grids(self._reading)
+    @property
+    def _headline(self) -> Headline | None:
+        """The page's headline, unless the user has changed the units that it points to."""
+        texts = [unit["text"] for unit in self.units]
+        is_intact = texts == [line.text for line in self._reading.all_lines]
+        return self._analysis.headline if is_intact else None
 
     @cached_property
     def _spans(self) -> list[list[Span]]:

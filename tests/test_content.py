@@ -11,12 +11,12 @@ import pytest
 from parsel import Selector
 
 import scrapy_biu
-from scrapy_biu.analysis.declared import read_metadata
 from scrapy_biu.analysis.label import network
 from scrapy_biu.analysis.label.choice import choose
-from scrapy_biu.analysis.label.hints import hint_mask, name_hints
 from scrapy_biu.analysis.label.layout import Layout
 from scrapy_biu.analysis.label.wording import Wording
+from scrapy_biu.analysis.shared import Analysis
+from scrapy_biu.markup.class_names import LEARNT_HINTS, hint_mask, markup_hints
 from scrapy_biu.markup.repair import parse_html
 from scrapy_biu.reading.verdicts import Verdicts
 from scrapy_biu.reading.walk import walk
@@ -39,7 +39,7 @@ def labelled(source, **rules):
 def layout_of(html):
     page = parse_html(html)
     reading = walk(page, Verdicts(page, scrapy_biu.Rules()))
-    return Layout(reading.lines, read_metadata(reading))
+    return Layout(Analysis(reading))
 
 
 def chosen(html, log_odds, article=NO):
@@ -75,7 +75,9 @@ def test_labels_depend_on_the_page_alone(name):
 def test_what_the_page_says_about_itself():
     html = """<meta name=Description content="The ferry\nleaves at noon"><meta property=og:type
     content=article><p>One"""
-    assert layout_of(html).metadata == ("", "The ferry leaves at noon", "article", False)
+    layout = layout_of(f"{html}<p>The ferry leaves at noon")
+    assert layout.declared_type == "article"
+    assert layout.in_description.round().tolist() == [0, 1]
 
 
 def test_weights_refuse_features_in_another_order():
@@ -141,7 +143,8 @@ def test_the_weights_are_small():
     ],
 )
 def test_hints_in_a_class_name(name, hints):
-    assert name_hints(["", f"other\n{name} md:other", "other"]).tolist() == [0, hint_mask(hints), 0]
+    found = markup_hints("div", f"other\n{name} md:other")
+    assert found & hint_mask(" ".join(LEARNT_HINTS)) == hint_mask(hints)
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scrapy_biu import Rules, parse
-from scrapy_biu.analysis.metadata.dates import find_dates, read_date
-from scrapy_biu.analysis.metadata.names import split_names
+from scrapy_biu.analysis.dates import find_dates, read_date
+from scrapy_biu.analysis.metadata.bylines import split_names
 
 URL = "https://example.com/log"
 TEXT = "<p>The workshop dries its leaves on bamboo trays, and turns them twice an hour all day.</p>"
@@ -448,6 +448,11 @@ def test_a_shown_date_beats_a_declared_one_only_if_it_is_days_earlier(shown, exp
         ("05.03.2024", "en", "2024-03-05"),
         ("25/03/2024", "qq-nonsense", "2024-03-25"),
         ("5 March 2024", "qq", "2024-03-05"),
+        ("05/03/2024", "sv", "2024-03-05"),
+        ("05/03/2024", "en-ZA", "2024-03-05"),
+        ("5 March 2024, 09:40-11:00", "en", "2024-03-05T09:40:00"),
+        ("March 5, 2024 9:40 a.m. EST", "en", "2024-03-05T09:40:00-05:00"),
+        ("2024-03-05 09:40 GMT+8", "en", "2024-03-05T09:40:00+08:00"),
         ("2024-02-30", "en", None),
         ("12 trays 2024", "en", None),
         ("tel. 010-62024-03-051", "zh", None),
@@ -464,6 +469,13 @@ def test_spellings_of_dates(text, language, expected):
         ("2024-03-05 09:40:00 +0800", "2024-03-05T09:40:00+08:00"),
         ("Tue, 05 Mar 2024 09:40:00 GMT", "2024-03-05T09:40:00+00:00"),
         ("1709631600000", "2024-03-05T09:40:00+00:00"),
+        ("2024-03-05-05:00", "2024-03-05"),
+        ("2024-03-05T09:40-05:00", "2024-03-05T09:40:00-05:00"),
+        ("2024-03-05 09:40:00 UTC", "2024-03-05T09:40:00+00:00"),
+        ("2024/03/05 09:40:00 +0900", "2024-03-05T09:40:00+09:00"),
+        ("2024-03-05 09:40:00 EST", "2024-03-05T09:40:00-05:00"),
+        ("20240305094000", "2024-03-05T09:40:00"),
+        ("Tue Mar 05 09:40:00 CST 2024", "2024-03-05T09:40:00"),
         ("0001-01-01T00:00:00Z", None),
         ("1970-01-01", None),
         ("2024", None),
@@ -545,7 +557,7 @@ def test_nothing_is_loaded_before_it_is_needed():
 import sys, scrapy_biu
 page = scrapy_biu.parse("<h1>Tea</h1><p>2024-03-05")
 print("scrapy_biu.analysis.metadata" in sys.modules, page.metadata()["published"])
-print({"numpy", "babel", "scrapy_biu.analysis.label"} & set(sys.modules))
+print({"numpy", "scrapy_biu.analysis.label"} & set(sys.modules))
 """
     output = subprocess.check_output([sys.executable, "-c", program], text=True)
     assert output.split() == ["False", "2024-03-05", "set()"]

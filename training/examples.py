@@ -1,14 +1,14 @@
 """A page as training sees it: the network's inputs, and a target for each line."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from scrapy_biu.analysis.declared import read_metadata
 from scrapy_biu.analysis.label.arrays import Array
 from scrapy_biu.analysis.label.layout import Layout
 from scrapy_biu.analysis.label.network import Inputs, Pools
 from scrapy_biu.analysis.label.wording import SLOTS, Vocabulary
+from scrapy_biu.analysis.shared import Analysis
 from scrapy_biu.markup.repair import parse_html
 from scrapy_biu.reading.rules import Rules
 from scrapy_biu.reading.verdicts import Verdicts
@@ -52,7 +52,7 @@ def read_example(sample: Sample) -> Example | None:
     lines, reference = [words(line.text) for line in reading.lines], words(sample.reference)
     return Example(
         sample,
-        Layout(reading.lines, read_metadata(reading)),
+        Layout(Analysis(reading, sample.url or None)),
         np.array([len(line) for line in lines]),
         matched_shares(lines, reference),
         len(reference),
@@ -81,7 +81,9 @@ def _shortened(example: Example, random: np.random.Generator) -> Example | None:
     if left > 0.8 * so_far[-1] or end <= start + 1:
         return None
     kept = np.r_[: start + 1, end : len(so_far)]
-    layout = Layout([example.layout.lines[number] for number in kept], example.layout.metadata)
+    page = example.layout.page
+    shortened = replace(page.reading, lines=[page.lines[number] for number in kept])
+    layout = Layout(Analysis(shortened, page.url))
     return Example(
         example.sample,
         layout,

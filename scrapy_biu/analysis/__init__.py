@@ -1,1 +1,1 @@
-"""What can be inferred about a page as a whole. Each part is imported on first use."""
+"""What can be inferred about a page as a whole. docs/architecture.rst has a map."""

@@ -1,17 +1,23 @@
 """Headings among the units: the lines of one heading, and the page's headline."""
 
 import re
-from itertools import takewhile
+from typing import NamedTuple
 
+from scrapy_biu.analysis.headline import Headline, PlainLine, find_headline
+from scrapy_biu.analysis.phrases import squeezed
+from scrapy_biu.analysis.site import Site
 from scrapy_biu.units.outline import MAX_HEADING
 from scrapy_biu.units.unit import Unit
 
 _TO_HEADING = re.compile(r".*/h[1-6]\[\d+]")
-# What parts a headline from the name of the site in a title.
-_TITLE_SEPARATOR = re.compile(r" [-–—·•»:/]{1,2} |[|｜_]|(?<=[^\x00-\x7f])-+|-+(?=[^\x00-\x7f])")
-_NOT_LETTERS = re.compile(r"[\W_]+")
-_HOME_PAGE = re.compile(r"(?:\w+://[^/?#]++)?/?")
-_LONGEST_HEADLINE = 300
+_ASIDE = re.compile(r"/(?:nav|aside|footer)\[")
+
+
+class Top(NamedTuple):
+    """The units to write as a page's headline, and those of the page that they stand for."""
+
+    lines: list[Unit]
+    replaced: list[Unit]
 
 
 def same_heading(first: Unit, second: Unit) -> bool:
@@ -25,59 +31,41 @@ def heading_text(lines: list[Unit]) -> str:
     return " ".join(unit["text"][:MAX_HEADING] for unit in lines[:MAX_HEADING])[:MAX_HEADING]
 
 
-def headline(units: list[Unit]) -> list[Unit]:
-    """The lines of the page's headline, which may be no `h1` and no main content.
-
-    It is the line that the title quotes, else the `h1` over the main text, else the title.
-    """
-    title = units[:1] if units and units[0]["kind"] == "title" else []
-    found = _quoted_by(title[0]["text"], units[1:]) if title else None
-    found = found or _h1_over_main(units)
-    if found is None:
-        return title
-    return [unit for unit in units if unit is found or same_heading(unit, found)]
+def stored_headline(
+    units: list[Unit], url: str | None = None, title: str | None = None
+) -> Headline:
+    """The headline of a page of which only the units are left, and perhaps its metadata's title."""
+    titles = [title] if title else []
+    titles += [unit["text"] for unit in units[:1] if unit["kind"] == "title"]
+    lines = [*map(_plain_line, _body(units))]
+    found = find_headline(lines, titles, Site([], titles, url, lines))
+    return Headline(title or found.text, found.lines)
 
 
-def _quoted_by(title: str, units: list[Unit]) -> Unit | None:
-    whole = _letters(title[:_LONGEST_HEADLINE])
-    parts = list(filter(None, map(_letters, _TITLE_SEPARATOR.split(title[:_LONGEST_HEADLINE]))))
-    best, best_rank = None, (0, 0)
-    for unit in units:
-        is_heading = unit["kind"] == "heading"
-        # A menu or a breadcrumb trail quotes the title too.
-        is_other = unit["kind"] in ("code", "list_item") or unit.get("links")
-        if len(unit["text"]) > _LONGEST_HEADLINE or (is_other and not is_heading):
-            continue
-        text = _letters(unit["text"])
-        if not text or text not in whole or _links_home(unit):
-            continue
-        # The site's name is in the title as well, but is neither first nor most of it.
-        if 2 * len(text) > len(whole) or (is_heading and text == parts[0]):
-            rank = (is_heading + (is_heading and unit["level"] == 1), len(text))
-            if rank > best_rank:
-                best, best_rank = unit, rank
-    # A plain line can be a caption or a logo, so any h1 that is a real headline beats it.
-    return None if best_rank[0] == 0 and _h1_over_main(units) else best
+def page_top(units: list[Unit], headline: Headline | None) -> Top:
+    """What stands at the top of a page's Markdown, and first among the headings of its chunks."""
+    body, headline = _body(units), headline or stored_headline(units)
+    shown = body[headline.lines.start : headline.lines.stop]
+    if len(body) == len(units):
+        # Without a title, these may be only a part of a page, whose headings keep their levels.
+        is_h1 = bool(shown) and shown[0]["kind"] == "heading" and shown[0]["level"] == 1
+        return Top(shown, shown) if is_h1 else Top([], [])
+    text = headline.text or units[0]["text"]
+    letters = squeezed("".join(unit["text"] for unit in shown))
+    if shown and squeezed(text) == letters:
+        return Top(shown, shown)
+    # A slogan stays in the text, but a button or the site's name beside the headline does not.
+    return Top([{**units[0], "text": text}], shown if squeezed(text) in letters else [])
 
 
-def _h1_over_main(units: list[Unit]) -> Unit | None:
-    """Many sites make their own name the `h1`: as a link home, or above the real headline."""
-    h1s = [u for u in units if u["kind"] == "heading" and u["level"] == 1 and not _links_home(u)]
-    in_main = next((h1 for h1 in h1s if h1.get("main") is not False), None)
-    if in_main or not h1s:
-        return in_main
-    above = takewhile(lambda unit: not unit.get("main"), units)
-    nearest = next((unit for unit in reversed(list(above)) if unit["kind"] == "heading"), None)
-    return next((h1 for h1 in h1s if nearest and same_heading(h1, nearest)), None)
+def _body(units: list[Unit]) -> list[Unit]:
+    return units[1:] if units and units[0]["kind"] == "title" else units
 
 
-def _links_home(unit: Unit) -> bool:
-    urls = (link["url"] for link in unit.get("links", ()))
-    return any(map(_HOME_PAGE.fullmatch, urls))
-
-
-def _letters(text: str) -> str:
-    return _NOT_LETTERS.sub("", text).lower()
+def _plain_line(unit: Unit) -> PlainLine:
+    links = [(link["url"], link["start"], link["end"]) for link in unit.get("links", ())]
+    heading, level = (_path(unit), unit["level"]) if unit["kind"] == "heading" else (None, None)
+    return PlainLine(unit["text"], links, heading, level, bool(_ASIDE.search(unit["xpath"])))
 
 
 def _path(unit: Unit) -> str:

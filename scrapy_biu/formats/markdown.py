@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
+from scrapy_biu.analysis.headline import Headline
 from scrapy_biu.formats import escaping
-from scrapy_biu.formats.headings import headline, same_heading
+from scrapy_biu.formats.headings import page_top, same_heading
 from scrapy_biu.formats.inline import image_markdown, inline_markdown
 from scrapy_biu.formats.nesting import Block, nested_lines
 from scrapy_biu.formats.table_rows import TableRows, gather_tables
@@ -20,10 +21,11 @@ def markdown(
     links: bool = True,
     images: bool = True,
     grids: Sequence[Grid] = (),
+    headline: Headline | None = None,
 ) -> str:
     """A whole page, from its headline on. It has the spans that the units carry."""
-    top = headline(units)
-    in_top = set(map(id, top))
+    top, replaced = page_top(units, headline)
+    in_top = set(map(id, replaced))
     body = [
         unit
         for unit in (main_units(units) if main_only else units)

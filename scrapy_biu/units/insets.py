@@ -1,16 +1,10 @@
 """Inset boxes, such as notes, warnings and sidebars, whose headings end where they do."""
 
-import re
-
+from scrapy_biu.markup.class_names import has_hint, is_called
 from scrapy_biu.model import Box, Line
 
 _TAGS = ("blockquote", "details", "figure", "fieldset", "dialog")
 _ROLES = ("note", "alert", "complementary", "navigation", "doc-notice", "doc-tip", "tabpanel")
-_WORDS = """admonition callout alert notecard infobox sidebar note tip hint warning caution
-    danger"""
-_ENDINGS = ("", "box", "-box", "_box", "block", "-block", "_block")
-_CLASSES = {"important", "custom-block"} | {w + end for w in _WORDS.split() for end in _ENDINGS}
-_HEADER_CLASS = re.compile("head|title|hero|intro", re.IGNORECASE)
 _WRAPPERS = 3  # how far above its heading an inset box may be
 _MOST_LINES = 20  # of a box that only its position shows to be an inset
 
@@ -41,11 +35,8 @@ def is_inside(line: Line, box: Box) -> bool:
 
 
 def _says_inset(box: Box) -> bool:
-    if box.tag in _TAGS or box.element.attr("role") in _ROLES:
-        return True
-    names = box.element.attr("class") or ""
-    # Themes put their own name first, as in "theme-admonition".
-    return not _CLASSES.isdisjoint(names.split()) or "-admonition " in f"{names} "
+    is_marked = box.tag in _TAGS or box.element.attr("role") in _ROLES
+    return is_marked or is_called(box, "inset sidebar")
 
 
 def _interrupts_prose(box: Box, lines: list[Line], index: int) -> bool:
@@ -53,7 +44,7 @@ def _interrupts_prose(box: Box, lines: list[Line], index: int) -> bool:
     before = lines[index - 1].box
     if before.tag != "p" or before.parent is not box.parent or lines[index].place.level == 1:
         return False
-    if box.tag in ("header", "hgroup") or _HEADER_CLASS.search(box.element.attr("class") or ""):
+    if box.tag in ("header", "hgroup") or has_hint(box, "intro title"):
         return False
     has_body = False
     for line in lines[index : index + _MOST_LINES]:

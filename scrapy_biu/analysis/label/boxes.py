@@ -1,20 +1,13 @@
-"""The tree of elements above a page's lines, as arrays with one value for each box."""
-
-import re
+"""The page's tree of blocks, as arrays with one value for each box."""
 
 import numpy as np
 
+from scrapy_biu.analysis.blocks import Blocks
 from scrapy_biu.analysis.label.arrays import Array, numbered, paired, running_total
-from scrapy_biu.analysis.label.hints import TAG_HINTS, name_hints
 from scrapy_biu.analysis.label.wording import Wording
-from scrapy_biu.model import Box, Line
+from scrapy_biu.markup.class_names import LEARNT_HINTS
 
-_Markup = tuple[str, str, str]  # an element's tag, its classes, and its other names
-
-_MAX_NAME = 200  # Only this many characters of an attribute are read.
-_NAMING_ATTRIBUTES = frozenset(("id", "role", "itemprop", "data-testid"))
-_LEAST_GENERATED = 3  # Fewer ids may well be written by hand, like "comments" and "related".
-_NOT_LETTERS = re.compile(r"[\W\d_]+")
+_LEARNT = (1 << len(LEARNT_HINTS)) - 1
 
 
 class Boxes:
@@ -30,20 +23,24 @@ class Boxes:
         markup: For each element, the number of its markup: its tag, classes and id.
         names: The wording of each markup's classes and id.
         start, end, lines: The range of lines in each box, and how many those are.
-        hints: The bits of `HINTS` that each box's markup sets.
+        hints: The bits of `LEARNT_HINTS` that each box's markup sets.
         look: Equal for boxes with the same tag and classes. `line_look` is that of a line's owner.
         kin: Equal for siblings with the same tag and first class.
     """
 
-    def __init__(self, lines: list[Line]) -> None:
-        boxes, parents, starts, owners = _ancestors(lines)
-        parent, start = np.array(parents), np.array(starts)
-        end = np.array(_ends(parents, owners))
-        markups, markup = _markups(boxes, _generated_ids(boxes, start, lines))
-        hints = _hints(markups)[markup]
-        looks, kinships = (numbers[markup] for numbers in _looks(markups))
-        self.markup: Array = markup
-        self.names = Wording(_names(markups))
+    def __init__(self, blocks: Blocks) -> None:
+        parent = np.array([block.parent.number if block.parent else 0 for block in blocks.all])
+        start = np.array([block.start for block in blocks.all])
+        end = np.array([block.end for block in blocks.all])
+        owners = np.array([block.number for block in blocks.owners])
+        self.markup: Array = np.array([block.markup.number for block in blocks.all])
+        markups = blocks.markups.values()
+        hints = np.array([markup.hints & _LEARNT for markup in markups])[self.markup]
+        looks = numbered([(markup.tag, markup.look) for markup in markups])[self.markup]
+        kinships = numbered([(markup.tag, markup.name) for markup in markups])[self.markup]
+        # As plain words, "post-body" and "post_body" read alike.
+        names = [f" {markup.names}".replace("-", " ").replace("_", " ") for markup in markups]
+        self.names = Wording(names)
         # The classes of html and body are about the page, not about a part of it.
         self.page_hints = int(np.bitwise_or.reduce(hints[:2]))
         hints[:2] = 0
@@ -93,112 +90,3 @@ class Boxes:
         candidates = condition * np.arange(len(self.parent))
         result: Array = self.along_path(np.maximum, candidates).take(self.of_line, axis=-1)
         return result
-
-
-def _ancestors(lines: list[Line]) -> tuple[list[Box], list[int], list[int], list[int]]:
-    """Number the elements above the lines, in document order.
-
-    Returns:
-        The elements, the number of each one's parent and first line, and for each line the
-        number of the element that owns it.
-    """
-    index: dict[Box | None, int] = {None: 0}
-    boxes: list[Box] = []
-    parents, starts, owners = [], [], []
-    for number, line in enumerate(lines):
-        box: Box | None = line.box
-        unseen = []
-        while box is not None and box not in index:
-            unseen.append(box)
-            box = box.parent
-        parent = index[box]
-        for box in reversed(unseen):
-            parents.append(parent)
-            starts.append(number)
-            index[box] = parent = len(boxes)
-            boxes.append(box)
-        owners.append(parent)
-    return boxes, parents, starts, owners
-
-
-def _ends(parents: list[int], owners: list[int]) -> list[int]:
-    """For each element, the number of the line after its last."""
-    ends = [0] * len(parents)
-    for end, owner in enumerate(owners, 1):
-        ends[owner] = end
-    for child in range(len(parents) - 1, 0, -1):
-        if ends[child] > ends[parents[child]]:
-            ends[parents[child]] = ends[child]
-    return ends
-
-
-def _generated_ids(boxes: list[Box], starts: Array, lines: list[Line]) -> set[str]:
-    """The ids that a site generator made from its headings.
-
-    These name a subject and not a role: a section about cookies is not a cookie banner.
-    """
-    is_heading = np.array([line.place.heading is not None for line in lines])
-    numbers = np.flatnonzero(is_heading[starts]).tolist()
-    ids = [(name, number) for number in numbers if (name := boxes[number].element.attr("id"))]
-    if len(ids) < _LEAST_GENERATED:
-        return set()
-    found = {name for name, number in ids if _letters(name) == _letters(lines[starts[number]].text)}
-    return found if len(found) >= _LEAST_GENERATED else set()
-
-
-def _letters(text: str) -> str:
-    return _NOT_LETTERS.sub("", text[:_MAX_NAME].lower())
-
-
-def _markups(boxes: list[Box], ignored_ids: set[str]) -> tuple[list[_Markup], Array]:
-    """The distinct markups of the elements, and which of them each element has.
-
-    A page has far fewer markups than elements, so each is then read only once.
-    """
-    markups: dict[_Markup, int] = {}
-    numbers = []
-    for box in boxes:
-        element = box.element
-        classes = names = ""
-        for attribute in element.attrs:
-            if attribute == "class":
-                classes = element.attr("class") or ""
-            elif attribute in _NAMING_ATTRIBUTES:
-                value = element.attr(attribute) or ""
-                if value not in ignored_ids:
-                    names += " " + value[:_MAX_NAME]
-            elif attribute == "aria-hidden" and element.attr(attribute) == "true":
-                names += " hidden"
-        numbers.append(markups.setdefault((box.tag, classes[:_MAX_NAME], names), len(markups)))
-    return [*markups], np.array(numbers)
-
-
-def _names(markups: list[_Markup]) -> list[str]:
-    """Each markup's names as plain words, so that "post-body" and "post_body" read alike."""
-    # No parsed attribute holds a null character, so it can keep the markups apart.
-    text = "\0".join([f" {classes}{names}" for _, classes, names in markups])
-    return text.replace("-", " ").replace("_", " ").split("\0")
-
-
-def _hints(markups: list[_Markup]) -> Array:
-    """The bits of `HINTS` that each markup sets."""
-    # The tag of a custom element, such as <site-footer>, is read like a class name.
-    of_names = [
-        f"{tag[:_MAX_NAME]} {classes}{names}" if "-" in tag else classes + names
-        for tag, classes, names in markups
-    ]
-    result: Array = name_hints(of_names) | [TAG_HINTS.get(tag, 0) for tag, _, _ in markups]
-    return result
-
-
-def _looks(markups: list[_Markup]) -> tuple[Array, Array]:
-    """Equal numbers for markups with the same tag and classes, and the same tag and first class.
-
-    Digits, "odd" and "even" are left out, since they only tell apart the rows of one template.
-    """
-    text = "\0".join([classes for _, classes, _ in markups]).encode("utf-8", "replace")
-    text = text.translate(None, b"0123456789").replace(b"odd", b"").replace(b"even", b"")
-    tags = [tag for tag, _, _ in markups]
-    looks = [*map(bytes.strip, text.split(b"\0"))]
-    firsts = [look.partition(b" ")[0] for look in looks]
-    return numbered([*zip(tags, looks, strict=True)]), numbered([*zip(tags, firsts, strict=True)])

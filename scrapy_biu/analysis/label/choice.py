@@ -15,9 +15,9 @@ from scrapy_biu.analysis.label.arrays import (
     numbered,
     previous,
 )
-from scrapy_biu.analysis.label.hints import BOILERPLATE, hint_mask
 from scrapy_biu.analysis.label.layout import Layout
 from scrapy_biu.analysis.label.network import chance
+from scrapy_biu.markup.class_names import BOILERPLATE, hint_mask
 
 # Readers of an article want its body alone, so there a line needs this much more log odds.
 _ARTICLE_STRICTNESS = 0.75

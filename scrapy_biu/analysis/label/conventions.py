@@ -9,8 +9,9 @@ import re
 import numpy as np
 
 from scrapy_biu.analysis.label.arrays import Array, last_where
-from scrapy_biu.analysis.label.hints import BOILERPLATE, hint_mask
 from scrapy_biu.analysis.label.layout import Layout
+from scrapy_biu.analysis.prices import has_price
+from scrapy_biu.markup.class_names import BOILERPLATE, hint_mask
 
 _NOTES, _CALLOUT = hint_mask("notes"), hint_mask("callout")
 _DISCLAIMER = hint_mask("disclaimer")
@@ -36,9 +37,6 @@ _MAX_SIGN_OFF_LENGTH = 400
 _MAX_SIGN_OFF_LINES = 4
 _NOTE_MARK = re.compile(r"\[\d{1,3}\]\s*\S|[*†‡①-⑳]\s*\w")
 _BACK_LINKS = ("↩", "↑", "^")
-_AMOUNT = re.compile(
-    r"[$€£¥￥₹₩₽]\s?\d|\d\s?(?:[$€£₽元円]|kr\b|zł|EUR|USD)|(?:USD|EUR|GBP|CHF|Rs)\W{0,2}\d"
-)
 _PRICE_BEFORE, _PRICE_AFTER = 3, 25  # How many lines from a product's name its price may stand.
 _MAX_PRICE_SIZE = 100
 _MAX_PRICE_LINES = 6
@@ -119,7 +117,7 @@ def name_and_price(layout: Layout) -> Array:
     boxes, headline = layout.boxes, layout.headline
     found = np.zeros(len(layout.lines), bool)
     around = int(layout.hints[headline])
-    says_product = (around | boxes.page_hints) & _PRODUCT or "product" in layout.metadata.type
+    says_product = (around | boxes.page_hints) & _PRODUCT or "product" in layout.declared_type
     after = range(headline + 1, min(headline + 1 + _PRICE_AFTER, len(found)))
     before = range(headline - 1, max(headline - 1 - _PRICE_BEFORE, -1), -1)
     for number in (*after, *before):
@@ -142,4 +140,4 @@ def _is_price(layout: Layout, number: int, is_marked: bool) -> bool:
     if layout.size[number] > _MAX_PRICE_SIZE or layout.linked[number] > 0.5:
         return False
     has_digits = bool(layout.characters.count["digit"][number])
-    return has_digits and (is_marked or _AMOUNT.search(layout.lines[number].text) is not None)
+    return has_digits and (is_marked or has_price(layout.lines[number].text))

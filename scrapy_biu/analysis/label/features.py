@@ -15,16 +15,16 @@ from scrapy_biu.analysis.label.arrays import (
     ratio,
     running_total,
 )
-from scrapy_biu.analysis.label.hints import BOILERPLATE, HINTS, hint_mask
 from scrapy_biu.analysis.label.layout import Layout
 from scrapy_biu.analysis.label.wording import TELLTALES, Vocabulary
+from scrapy_biu.markup.class_names import BOILERPLATE, LEARNT_HINTS, hint_mask
 
 Features = dict[str, Array]
 
 _CONTENT = hint_mask("<main> <article> body content text main article post document description")
 # The hints that tell one type of page from another.
 _TYPE_HINTS = ("forum", "product", "article", "post", "user", "price", "meta", "comment", "card")
-_TYPE_COLUMNS = [*map(HINTS.index, _TYPE_HINTS)]
+_TYPE_COLUMNS = [*map(LEARNT_HINTS.index, _TYPE_HINTS)]
 # A hint gains a step of strength for each of these shares of the page that its box is within.
 _HINT_STEPS = np.array([0.15, 0.5, 1])
 
@@ -53,9 +53,9 @@ def page_features(layout: Layout) -> dict[str, float]:
     return {
         "page says forum": page_hints & hint_mask("forum") > 0,
         "page says product": page_hints & hint_mask("product") > 0,
-        "page says article": layout.metadata.type == "article",
-        "page says shop": "product" in layout.metadata.type,
-        "page is dated": layout.metadata.is_dated,
+        "page says article": layout.declared_type == "article",
+        "page says shop": "product" in layout.declared_type,
+        "page is dated": "article:published_time" in layout.page.declarations.metas,
         "page prose": prose,
         "page prose density": prose / layout.box_size[0],
         "page prose in one box": np.bincount(layout.parent, layout.prose).max() / (prose + 1),
@@ -279,7 +279,7 @@ def _hints(layout: Layout) -> Features:
     by_step = boxes.hints * (layout.box_share <= _HINT_STEPS[:, None])
     around = boxes.along_path(np.bitwise_or, by_step).take(boxes.of_line, axis=1)
     steps = _bits(around.ravel()).reshape(*around.shape, -1).sum(0, np.uint8)
-    features: Features = dict(zip(HINTS, steps.T, strict=False))
+    features: Features = dict(zip(LEARNT_HINTS, steps.T, strict=False))
     for name in ("<main>", "<article>", "body"):  # These are meant to hold most of the page.
         features[name] = features[name] > 0
     past_headline = layout.size * (layout.position > layout.headline) / layout.box_size[0]
@@ -301,5 +301,5 @@ def _hints(layout: Layout) -> Features:
 
 
 def _bits(hints: Array) -> Array:
-    """A row of 64 zeros and ones for each set of hints, in the order of `HINTS`."""
+    """A row of 64 zeros and ones for each set of hints, in the order of `LEARNT_HINTS`."""
     return np.unpackbits(hints.astype("<i8").view(np.uint8), bitorder="little").reshape(-1, 64)

@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from scrapy_biu.analysis.declared import LabelMetadata
-from scrapy_biu.analysis.label.arrays import Array, last_where, numbered, paired
+from scrapy_biu.analysis.label.arrays import last_where, numbered, paired
 from scrapy_biu.analysis.label.boxes import Boxes
 from scrapy_biu.analysis.label.characters import Characters
 from scrapy_biu.analysis.label.wording import Wording
+from scrapy_biu.analysis.shared import Analysis
 from scrapy_biu.model import Line
 
 KINDS = ("heading", "list_item", "cell", "code", "quote", "caption", "paragraph")
+_MAX_DECLARED = 300  # characters of the title and the description
 _KIND_NUMBERS = {kind: number for number, kind in enumerate(KINDS)}
 
 
@@ -25,7 +26,8 @@ class Layout:
         copies: How many lines of the page have the same text.
         is_dated: The line is short, and has enough digits for a date.
         in_title, in_description: The share of the line that the page's metadata repeats.
-        headline: The number of the line that is most like the page's own heading.
+        headline: The number of the headline's first line, or 0 if the page shows none.
+        declared_type: Open Graph's type of the page, such as "article".
         hints: The hints of all the boxes around the line.
         parent, passage, region: The nearest box around the line that has a second line, a few
             paragraphs, and a fifth of the page.
@@ -34,8 +36,11 @@ class Layout:
         heading: The number of that heading, or of the first line if there is none.
     """
 
-    def __init__(self, lines: list[Line], metadata: LabelMetadata) -> None:
-        self.lines, self.metadata = lines, metadata
+    def __init__(self, page: Analysis) -> None:
+        self.page = page
+        self.lines = lines = page.lines
+        declared, title = page.declarations, page.reading.title
+        self.declared_type = " ".join(declared.first_metas("og:type")).lower()
         texts = [line.text for line in lines]
         self.position = np.arange(len(lines))
         self.characters = Characters(texts)
@@ -53,11 +58,11 @@ class Layout:
         digits, prices = self.characters.count["digit"], self.characters.count["currency"]
         self.is_dated = (digits >= 3) & (prices == 0) & (self.size < 60)
         self.wording = Wording(texts)
-        self.in_title = self.wording.shared_with(metadata.title)
-        self.in_description = self.wording.shared_with(metadata.description)
-        self.headline = self._headline()
+        self.in_title = self.wording.shared_with(title.text[:_MAX_DECLARED] if title else "")
+        self.in_description = self.wording.shared_with((declared.description or "")[:_MAX_DECLARED])
+        self.headline = page.headline.start
 
-        self.boxes = boxes = Boxes(lines)
+        self.boxes = boxes = Boxes(page.blocks)
         self.hints = boxes.along_path(np.bitwise_or, boxes.hints)[boxes.of_line]
         self.box_size = boxes.total(self.size)
         self.box_prose = boxes.total(self.prose)
@@ -72,12 +77,6 @@ class Layout:
         self.style = paired(boxes.line_look, boxes.look[self.parent])
         self.section = last_where(self.kind["heading"]) + 1
         self.heading = np.maximum(self.section - 1, 0)
-
-    def _headline(self) -> int:
-        """Headings rank high, and so do lines that repeat the title. Links rank low."""
-        rank = 0.5 * self.is_h1 + 0.2 * self.kind["heading"]
-        like_title: Array = self.in_title**2 * np.minimum(self.size / 40, 1)
-        return int(np.argmax(rank + like_title - 0.3 * self.linked))
 
 
 def _linked_share(line: Line) -> float:

@@ -4,16 +4,19 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from scrapy_biu.analysis.dates import find_dates, relative_times
+from scrapy_biu.analysis.declarations import Declarations, cleaned
+from scrapy_biu.analysis.metadata.bylines import is_job, looks_like_name, split_names
 from scrapy_biu.analysis.metadata.credits import Credit, Credits
-from scrapy_biu.analysis.metadata.hints import hints
-from scrapy_biu.analysis.metadata.names import is_job, looks_like_name, split_names
-from scrapy_biu.analysis.metadata.site import Site
-from scrapy_biu.analysis.metadata.structured import StructuredData
-from scrapy_biu.analysis.metadata.wording import is_prose, is_sentence, words
+from scrapy_biu.analysis.phrases import is_prose, is_sentence, words
+from scrapy_biu.analysis.site import Site
+from scrapy_biu.markup.class_names import has_hint, is_profile_link
 from scrapy_biu.markup.text import line_text
 from scrapy_biu.model import Box, ancestry
 
 _MAX_AUTHORS = 100
+_METAS = """author article:author og:article:author dc.creator dcterms.creator parsely-author
+    sailthru.author byl"""
 
 # Labels that mean the author wherever they stand.
 _CLEAR_LABEL = (
@@ -52,30 +55,20 @@ _POSTER = re.compile(r"(?!本|该|原|首|最)(\w{2,20})\s(?:发表于|发布于
 _EDITOR = re.compile(r"(?:编辑|责编)\s?[:：]\s?(\w+)")
 _SYSTEM_NAME = re.compile(r"[A-Za-z]+|\w\w")  # the first word, or two Chinese characters
 _ACCOUNT_NUMBER = re.compile(r"_\d{4}")
-_AUTHOR_HINT = re.compile(r"author|byline|writer|user-?name|creator|autor|auteur")
-_OTHER_HINT = re.compile(
-    r"bio\b|(?<!-)date|time\b|job(?:\b|_|title)|role|desc|label|position|editor|review"
-)
-_PROFILE_LINK = re.compile(
-    r"/(?:authors?|autor(?:en)?|auteurs?|writers?|by|profiles?|users?|u|members?)[/.].|[?&-]uid\b",
-    re.I,
-)
 _FULL_NAME = re.compile(r"(?:[^\W\d_][\w.'’-]* ){1,2}[^\W\d_][\w'’-]+")
 _OTHER_ROLE = re.compile(r"\bby\b|photo|credit|source|categor|filed", re.I)
-_TOPIC_HINT = re.compile(
-    r"categor|tag|topic|kicker|eyebrow|section|label|badge|sub-?title|location"
-)
 _TOPIC_LINK = re.compile(r"/(?:categor|tags?/|topics?/)")
-_DATE_OR_LENGTH = re.compile(r"\b(?:19|20)\d\d\b|\bmin(?:ute)?s? read|\bago\b", re.I)
+_READING_TIME = re.compile(r"\bmin(?:ute)?s? read", re.I)
 
 
-def find_authors(data: StructuredData, credits: Credits, site: Site, is_dated: bool) -> list[str]:
+def find_authors(data: Declarations, credits: Credits, site: Site, is_dated: bool) -> list[str]:
     """The names from the most trusted source that has any.
 
     Templates fill in the site's own name on every page. It is the author only of a dated page
     that names nobody else.
     """
-    declared = data.cited_authors or _all_names(data.article_authors)
+    cited = cleaned(map(_given_name_first, data.all_metas("citation_author")))
+    declared = cited or _all_names(data.graph.texts(data.articles + data.pages, "author"))
     is_declared = not all(map(site.is_named, declared))
     for credit in credits.near:
         byline = _labelled_names(credit.before, credit.text, _NEAR_LABEL)
@@ -97,19 +90,22 @@ def _overrules(credit: Credit, byline: list[str], declared: list[str]) -> bool:
     return is_other and credit.is_beside_headline and all(map(_FULL_NAME.fullmatch, byline))
 
 
-def _lesser_sources(data: StructuredData, credits: Credits) -> Iterator[list[str]]:
+def _lesser_sources(data: Declarations, credits: Credits) -> Iterator[list[str]]:
     """Where else authors are named, the most trusted first."""
     yield _meta_names(data, credits)
-    yield _all_names(data.microdata_authors)
+    yield _all_names(data.own_microdata("author", "creator"))
     for credit in credits.near:
         yield _marked_names(credit)
     yield _far_names(credits.far)
 
 
-def _meta_names(data: StructuredData, credits: Credits) -> list[str]:
-    """Publishing systems fill in their own maker, or the editor who put the page up."""
-    names = _all_names(data.meta_authors)[:_MAX_AUTHORS]
-    system = _SYSTEM_NAME.match(data.generator)
+def _meta_names(data: Declarations, credits: Credits) -> list[str]:
+    """The authors in `meta` elements, less the CMS's own name and the page's editor."""
+    # A Twitter card has pairs of label and value, which SEO plugins fill with the author.
+    is_on_card = data.first_metas("twitter:label1") == ["Written by"]
+    values = data.all_metas(_METAS) or (data.first_metas("twitter:data1") if is_on_card else [])
+    names = _all_names(values)[:_MAX_AUTHORS]
+    system = _SYSTEM_NAME.match(" ".join(data.first_metas("generator")))
     if system and names and _SYSTEM_NAME.findall(names[0])[:1] == [system[0]]:
         return []
     names = [name for name in names if not _ACCOUNT_NUMBER.search(name)]
@@ -158,14 +154,13 @@ def _marked_names(credit: Credit) -> list[str]:
 
 
 def _is_marked(box: Box) -> bool:
-    if box.tag == "a" and _PROFILE_LINK.search(box.href or "", 0, 300):
+    if box.tag == "a" and (is_profile_link(box.href or "") or box.element.attr("rel") == "author"):
         return True
-    said = hints(box)
-    return bool(_AUTHOR_HINT.search(said)) and not _OTHER_HINT.search(said)
+    return has_hint(box, "creator") and not has_hint(box, "job date review")
 
 
 def _far_names(lines: list[tuple[str, str]]) -> list[str]:
-    """A clear credit anywhere in the text. Many that differ are those of teasers or replies."""
+    """The names in a clear credit anywhere in the text, unless many differ, as teasers' do."""
     found: dict[tuple[str, ...], None] = {}
     for before, text in lines:
         ends = f"{text[:80]}\n{text[-40:]}"
@@ -180,8 +175,8 @@ def _far_names(lines: list[tuple[str, str]]) -> list[str]:
 
 
 def _bare_name(near: list[Credit], site: Site) -> list[str]:
-    """A full name with neither label nor class counts beside the headline, next to a date."""
-    dated = [credit.distance for credit in near if _DATE_OR_LENGTH.search(credit.text)]
+    """A full name with neither label nor class, if it is beside the headline and next to a date."""
+    dated = [credit.distance for credit in near if _tells_when(credit.text.replace("\t", " "))]
     for credit in near:
         is_by_date = any(abs(credit.distance - distance) <= 2 for distance in dated)
         has_other_role = _OTHER_ROLE.search(f"{credit.before} {credit.text}")
@@ -192,11 +187,15 @@ def _bare_name(near: list[Credit], site: Site) -> list[str]:
     return []
 
 
+def _tells_when(text: str) -> bool:
+    return bool(find_dates(text, None) or relative_times(text) or _READING_TIME.search(text))
+
+
 def _unlinked_names(credit: Credit) -> Iterator[str]:
     """Two or three capitalised words. As a link they are a topic, and before a colon a label."""
     labels = [label.strip() for label in credit.text.split(":")[:-1]]
     for piece in credit.pieces:
-        if piece.box.href is None and not _TOPIC_HINT.search(hints(piece.box)):
+        if piece.box.href is None and not has_hint(piece.box, "topic tags"):
             for field in re.split(r"[|•·]", line_text(piece.text)):
                 for name in split_names(field)[:1]:
                     is_label = any(label.endswith(name) for label in labels)
@@ -205,7 +204,13 @@ def _unlinked_names(credit: Credit) -> Iterator[str]:
 
 
 def _all_names(values: Iterable[str]) -> list[str]:
-    return [name for value in values for name in split_names(value)]
+    return [name for value in cleaned(values) for name in split_names(value)]
+
+
+def _given_name_first(name: str) -> str:
+    """A name that a citation writes as "Reed, Ann", in its usual order."""
+    family, comma, given = name.partition(",")
+    return f"{given} {family}" if comma and "," not in given else name
 
 
 def _distinct(names: list[str]) -> list[str]:

@@ -8,8 +8,8 @@ import re
 from functools import cached_property
 from itertools import islice, takewhile
 
-from scrapy_biu.analysis.metadata.hints import hints
-from scrapy_biu.analysis.metadata.wording import MAX_SHORT_LINE, is_prose, width
+from scrapy_biu.analysis.phrases import MAX_SHORT_LINE, is_prose, width
+from scrapy_biu.markup.class_names import has_hint
 from scrapy_biu.markup.text import line_text
 from scrapy_biu.model import Box, Line, Reading, ancestry
 from scrapy_biu.reading.lines import piece_texts
@@ -24,12 +24,7 @@ _MAX_LEVELS = 6  # of the elements around a text that may say what it is
 _MAX_CARD_TEXTS = 15  # a box with more is a section of the page, and no teaser
 _TEASER_WIDTH = 20  # a link as long as this is the title of another page
 
-_FOREIGN = re.compile(
-    r"(?<!has-)(?<!with-)(?<!with)(?<!no-)"
-    r"(?:comment(?!ary)|related|recommend|sidebar|breadcrumb|popular|trending|pinglun|\breviews?\b)"
-)
 _NEIGHBOUR = re.compile(r"\W?(?:[上下]一[篇条页]|(?:previous|next)\b)", re.I)
-_BYLINE_HINT = re.compile(r"author|byline|meta")
 _END_OF_TEXT = re.compile(
     r"(?:\d+ )?(?:comments?|repl(?:y|ies)|responses?|thoughts? on .*|(?:customer )?reviews)[\W\d]*"
     r"|(?:related|latest|recent|more|popular) (?:posts|articles|stories|news|from .*):?"
@@ -79,12 +74,11 @@ class Credit:
 class Credits:
     """The page's own lines around its headline. Without a headline, all lines are far from it."""
 
-    def __init__(self, reading: Reading, headline: list[Line]) -> None:
+    def __init__(self, reading: Reading, headline: range) -> None:
         self._reading = reading
         self._has_headline = bool(headline)
-        self._start = reading.lines.index(headline[0]) if headline else 0
-        self._end = self._start + len(headline)
-        around = list(ancestry(headline[0].box if headline else reading.root))
+        self._start, self._end = headline.start, headline.stop
+        around = list(ancestry(reading.lines[self._start].box if headline else reading.root))
         self._around = set(around)
         self._article = next((box for box in around if box.tag == "article"), None)
         below = reading.lines[self._end : self._end + 1]
@@ -210,12 +204,11 @@ class Credits:
         return not is_foreign and line.place.kind not in ("code", "quote")
 
     def _is_named_foreign(self, box: Box) -> bool:
-        """A small `aside` in the headline's article, or right below it, may hold its byline."""
-        said = hints(box)
-        if box.tag == "aside" and not _BYLINE_HINT.search(said):
+        """Whether a box is for other content. A small `aside` by the headline may be its byline."""
+        if box.tag == "aside" and not has_hint(box, "author meta"):
             is_in_article = any(above is self._article for above in islice(ancestry(box), 4))
             return not ((is_in_article or box in self._asides_below) and _is_small(box))
-        return box.tag == "nav" or (box.tag != "body" and bool(_FOREIGN.search(said)))
+        return box.tag != "body" and has_hint(box, "<nav> comments review teasers sidebar trail")
 
     def _teaser_card(self, line: Line) -> Box | None:
         """The box that presents another page, if this line has that page's linked title."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from scrapy_biu.analysis.dates import find_dates, first_mention
 from scrapy_biu.analysis.pairs.keys import (
     LONGEST_LABEL,
     PADDING,
@@ -14,6 +15,7 @@ from scrapy_biu.analysis.pairs.keys import (
 from scrapy_biu.markup.text import UNSPACED_CHARACTER, line_text
 from scrapy_biu.model import Line
 
+_LONGEST_CREDIT = 200
 _MOST_STARTS = 6  # to try before each colon, which keeps the work linear
 
 # The colon of a time, a ratio, a URL or a C++ name ends no label.
@@ -23,12 +25,8 @@ _SEPARATORS = " |｜/·•,，;；、"
 _GAP = re.compile(r"\s[|｜/·•]\s|[|｜;；,，。]|\s")
 _WIDE_SPACE = re.compile(r"[\xa0\u2002\u2003\u3000]|[ ]{2}")
 _SPREAD_LABEL = re.compile(r"(?<!\S)(?:[\u4e00-\u9fff] )+[\u4e00-\u9fff] ?$")
-_DATE = re.compile(r"\d{4}[-/.年]\d|\d:\d\d")
 # In a Chinese byline, the date follows the source or the author with no label of its own.
 _CREDIT_LABEL = re.compile(r"\w{0,2}(?:[来來]源|作者|编辑)")
-_DATE_AFTER_NAME = re.compile(
-    r"(?<=[^\W\d]|》) ?(?=\d{4}[-/年]\d\d?[-/月]\d\d?日?(?: ?\d\d?:\d\d|$))"
-)
 
 # The offsets in a line where an element starts or a wide space ends, and whether bold text follows.
 Edges = dict[int, bool]
@@ -66,7 +64,7 @@ def labelled_values(line: Line) -> Iterator[Labelled]:
                 label, value = label[1:], value.partition(closing)[0]
         label = tidy_label(label)
         if _CREDIT_LABEL.fullmatch(label):
-            value = _DATE_AFTER_NAME.split(value, maxsplit=1)[0]
+            value = _before_date(value)
         yield Labelled(label, value.lstrip(PADDING).rstrip(PADDING + "；;|｜"))
 
 
@@ -74,6 +72,15 @@ def starts_with_label(text: str) -> bool:
     """Whether a line's text begins with a label and its colon."""
     colon = _COLON.search(text, 0, LONGEST_LABEL + 3)
     return bool(colon and _ends_label(text, colon.start()) and is_label(text[: colon.start()]))
+
+
+def _before_date(value: str) -> str:
+    """A name without the date after it, unless that date is part of a longer text."""
+    for date in find_dates(value[:_LONGEST_CREDIT], None):
+        name = value[: date.start].rstrip()
+        if name and (date.end >= len(value.rstrip()) or "T" in date.iso):
+            return name
+    return value
 
 
 def _ends_label(text: str, colon: int) -> bool:
@@ -105,9 +112,10 @@ def _first_label(text: str, colon: int, edges: Edges) -> int | None:
     for start in elements:
         if start and text[start - 1].islower() and text[start].isupper():
             return start
-    if not _DATE.search(text, 0, colon):
+    date = first_mention(text[:colon])
+    if date is None or not any(map(str.isdigit, text[:colon])):
         return 0 if is_label(text[:colon].lstrip("(（"), is_marked=edges.get(0, False)) else None
-    return min((start for start in elements + gaps if _DATE.search(text, 0, start)), default=None)
+    return min((start for start in elements + gaps if start > date), default=None)
 
 
 def _later_label(text: str, after: int, colon: int, edges: Edges) -> int | None:

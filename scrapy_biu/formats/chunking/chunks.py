@@ -7,9 +7,10 @@ from urllib.parse import quote
 
 from typing_extensions import TypedDict
 
+from scrapy_biu.analysis.headline import Headline
 from scrapy_biu.formats.chunking.packing import ChunkOptions, Packer
 from scrapy_biu.formats.chunking.parts import Part, table_parts, unit_part
-from scrapy_biu.formats.headings import heading_text, headline, same_heading
+from scrapy_biu.formats.headings import heading_text, page_top, same_heading
 from scrapy_biu.formats.markdown import with_only
 from scrapy_biu.formats.table_rows import TableRows, gather_tables
 from scrapy_biu.units.grids import Grid
@@ -40,11 +41,13 @@ def chunks(
     options: ChunkOptions,
     main_only: bool = True,
     grids: Sequence[Grid] = (),
+    headline: Headline | None = None,
 ) -> list[Chunk]:
     """The chunks of a page. Give all its units, since its headline may not be main content."""
-    top_lines = headline(units)
+    top_lines, replaced = page_top(units, headline)
     top = heading_text(top_lines)
-    above_top = top_lines[0]["headings"] if top_lines else []  # such as the name of the site
+    # The headline as the page has it, and what stands above it, such as the name of the site.
+    above_top = [*replaced[0]["headings"], heading_text(replaced)] if replaced else []
     chosen = with_only(main_units(units) if main_only else units, options.links, options.images)
     found: list[Chunk] = []
     for section in _sections(gather_tables(chosen, grids), options.markdown):

@@ -1,17 +1,16 @@
-"""What an element's tag, class, id and role say about it.
+"""What an element's tag, class, id and role say that it is for.
 
 Each thing that they can say is a hint, such as "footer" or "price". A set of hints is an integer
-with one bit for each, so there is room for 62.
+with one bit for each. The exact class names of particular generators are in
+`reading/meaning/generators.py`.
 """
 
 import re
-from functools import cache
-from itertools import groupby
-from string import ascii_letters
+from functools import cache, lru_cache
 
-import numpy as np
+from scrapy_biu.model import Box
 
-from scrapy_biu.analysis.label.arrays import Array
+MAX_NAME = 200  # Only this many characters of an attribute are read.
 
 # The hints that tags give. Their names are written in angle brackets, like "<nav>".
 _TAGS = {
@@ -30,7 +29,8 @@ _TAGS = {
     "link": "a",
 }
 # The hints that words in a name give, in several languages and in pinyin. A word that ends in *
-# is a stem, which also matches at the start of a longer word.
+# is a stem, which also matches at the start of a longer word. The main-content label learnt
+# these, so retrain it after a change. It has room for 63 hints, with those of the tags.
 _WORDS = {
     "body": """articlebody articlecontent articletext postbody postcontent posttext entrycontent
         storybody bodytext bodycontent richtext* rich rte prose markdown wysiwyg zhengwen neirong
@@ -85,80 +85,114 @@ _WORDS = {
     "callout": "admonition* warning caution danger important note tip seealso",
     "quote": "quote* blockquote pullquote tweet embed*",
 }
-HINTS = [*(f"<{name}>" for name in _TAGS), *_WORDS]
-TAG_HINTS = {tag: 1 << bit for bit, names in enumerate(_TAGS.values()) for tag in names.split()}
-_WORD_HINTS = {
-    word: 1 << bit
-    for bit, words in enumerate(_WORDS.values(), len(_TAGS))
-    for word in words.split()
+# Finer hints, which the label does not read. A word may give one from each table, and a word
+# with a hyphen must be the whole name.
+_FINER_WORDS = {
+    "sidebar": "sidebar* complementary cebian* seitenleiste",
+    "teasers": "related* similar recommend* popular trending tuijian xiangguan verwandt*",
+    "comments": "comment comments* commentlist commentbox kommentar* comentario* pinglun",
+    "trail": "breadcrumb* mianbaoxie",
+    "facets": "facet* dialog",
+    "inset": """admonition callout alert notecard infobox note tip hint warning caution danger
+        important custom-block""",
+    "intro": "head* hero intro*",
+    "logo": "logo site-title site-name",
+    "creator": "author* byline* writer* creator* user username autor* auteur* zuozhe",
+    "job": "bio job jobtitle role desc* position editor*",
+    "date": "date dates datetime dateline time timestamp",
+    "modified": "modified",
+    "topic": "topic* kicker eyebrow section subtitle location",
+    "thread": "question* thread* discussion* forum* bbs viewtopic viewthread",
 }
-_STEMS = tuple(sorted((word[:-1] for word in _WORD_HINTS if word.endswith("*")), reverse=True))
+LEARNT_HINTS = [*(f"<{name}>" for name in _TAGS), *_WORDS]
+_HINTS = [*LEARNT_HINTS, *_FINER_WORDS]
+
+_NAMING_ATTRIBUTES = frozenset(("id", "role", "itemprop", "data-testid"))
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")  # of "post-body", "post_body" or "postBody"
+_ONE_WORD = re.compile(r"(?:theme-)?([a-z]+?)(?:[-_]?(?:box|block))?")
 _SHORTEST_STEM = 3
-_STEMS_BY_START = {
-    start: [*stems] for start, stems in groupby(_STEMS, key=lambda stem: stem[:_SHORTEST_STEM])
-}
-_CAPITALISED = re.compile(rb"([A-Z](?:[a-z]+|[A-Z]*(?![a-z])))")  # a word of camelCase
-# Marks that stand among the words: a new element, a new name, and a name that says nothing.
-_ELEMENT, _NAME, _VOID = b"\0", b"|", b"."
-_VOID_BIT = 1 << len(HINTS)
-# Blogs list a post's topics in its class, as in "tag-social", and utility classes only set a style.
-_VOID_START = re.compile(rb" (?:tag|category|has|no|with|text|overflow|items)-")
-# Names such as "md:hidden" and "http.cookies.Morsel" say nothing either.
-_ONE_SPELLING = bytes.maketrans(b":[|\t\n\f\r", b"...    ")
-# For `bytes.translate`: letters become lower case, and all else but the marks becomes a space.
-_ONLY_WORDS = bytes(
-    ord(char.lower() if char in ascii_letters + "\0|." else " ") for char in map(chr, range(256))
+_LONGEST_STEM = 12
+# Blogs list a post's topics in its class, as in "tag-social". Utility classes such as "md:hidden"
+# only set a style, and "http.cookies.Morsel" is the subject of a section.
+_SAYS_NOTHING = re.compile(r"^(?:tag|category|has|no|with|text|overflow|items)-|[:\[|.]")
+_PROFILE_LINK = re.compile(
+    r"(?:^|/)(?:authors?|autor(?:en)?|auteurs?|writers?|by|profiles?|users?|u|members?|people)[/.]."
+    r"|[?&-]uid\b|viewprofile",
+    re.I,
 )
 
 
 @cache
 def hint_mask(names: str) -> int:
     """The bits of some hints, whose names are separated by spaces."""
-    return sum(1 << HINTS.index(name) for name in names.split())
+    return sum(1 << _HINTS.index(name) for name in names.split())
 
 
 BOILERPLATE = hint_mask(
     """<nav> <aside> <footer> <form> nav crumbs paging contents footer side related share advert
     signup popup consent legal disclaimer author user signature tags control filter hidden"""
 )
-
-
 _NOT_CONTENT = hint_mask("nav header footer side advert signup popup consent author")
 _CONTENT = hint_mask("content text main description")
+_TAG_HINTS = {tag: hint_mask(f"<{hint}>") for hint, tags in _TAGS.items() for tag in tags.split()}
+_WORD_HINTS = [
+    {word: hint_mask(hint) for hint, words in table.items() for word in words.split()}
+    for table in (_WORDS, _FINER_WORDS)
+]
 
 
-def name_hints(of_elements: list[str]) -> Array:
-    """The hints of each element, from its class names, id and role with spaces between them.
+def has_hint(box: Box, hints: str) -> bool:
+    """Whether an element has any of some hints, whose names are separated by spaces."""
+    return bool(markup_hints(box.tag, *element_names(box)) & hint_mask(hints))
 
-    A page has hundreds of names, so they are joined and cut into words in one go.
-    """
-    words = _words(of_elements)
-    known = {word: _word_hints(word.decode()) for word in set(words)}
-    known |= {_ELEMENT: -2, _NAME: -1, _VOID: _VOID_BIT}
-    of_words = np.fromiter(map(known.__getitem__, words), np.int64, len(words))
-    starts = np.flatnonzero(of_words < 0)
-    of_names = np.bitwise_or.reduceat(np.maximum(of_words, 0), starts)
-    of_names[of_names >= _VOID_BIT] = 0
+
+def element_names(box: Box) -> tuple[str, str]:
+    """An element's classes, and its other names, such as its id and role, each after a space."""
+    element = box.element
+    classes = others = ""
+    for attribute in element.attrs:
+        if attribute == "class":
+            classes = (element.attr("class") or "")[:MAX_NAME]
+        elif attribute in _NAMING_ATTRIBUTES:
+            others += " " + (element.attr(attribute) or "")[:MAX_NAME]
+        elif attribute == "aria-hidden" and element.attr(attribute) == "true":
+            others += " hidden"
+    return classes, others
+
+
+def markup_hints(tag: str, classes: str, others: str = "") -> int:
+    """The hints of an element with this tag and these names."""
+    # The tag of a custom element, such as <site-footer>, is read like a class name.
+    hints = _name_hints(tag[:MAX_NAME]) if "-" in tag else _TAG_HINTS.get(tag, 0)
+    for name in (classes + others).split():
+        hints |= _name_hints(name)
+    return hints
+
+
+def is_called(box: Box, hints: str) -> bool:
+    """Whether a class is just one word with such a hint: "note" or "note-box", not "note-count"."""
+    matches = filter(None, map(_ONE_WORD.fullmatch, element_names(box)[0].split()))
+    return any((_word_hints(m[0]) | _word_hints(m[1])) & hint_mask(hints) for m in matches)
+
+
+def is_profile_link(href: str) -> bool:
+    """Whether the words in a link's URL say that it leads to a person's page."""
+    return _PROFILE_LINK.search(href, 0, 300) is not None
+
+
+@lru_cache(maxsize=8192)
+def _name_hints(name: str) -> int:
+    hints = _WORD_HINTS[1].get(name, 0)
+    if not _SAYS_NOTHING.search(name):
+        for word in _WORD.findall(name):
+            hints |= _word_hints(word.lower())
     # The content of "modal-content" is not the page's content.
-    of_names[of_names & _NOT_CONTENT > 0] &= ~_CONTENT
-    result: Array = np.bitwise_or.reduceat(of_names, np.flatnonzero(of_words[starts] == -2))
-    return result
+    return hints & ~_CONTENT if hints & _NOT_CONTENT else hints
 
 
-def _words(of_elements: list[str]) -> list[bytes]:
-    """The words of all the names in lower case, with the marks among them."""
-    # No parsed attribute holds a null character, so it can keep the elements apart.
-    text = "\0 ".join(["", *of_elements]).encode("ascii", "replace").translate(_ONE_SPELLING)
-    text = _VOID_START.sub(b" " + _VOID, text).replace(b" ", _NAME)
-    for mark in (_ELEMENT, _NAME, _VOID):
-        text = text.replace(mark, b" " + mark + b" ")
-    return b" ".join(_CAPITALISED.split(text)).translate(_ONLY_WORDS).split()
-
-
+@lru_cache(maxsize=8192)
 def _word_hints(word: str) -> int:
-    if word in _WORD_HINTS:
-        return _WORD_HINTS[word]
-    for stem in _STEMS_BY_START.get(word[:_SHORTEST_STEM], ()):
-        if word.startswith(stem):
-            return _WORD_HINTS[stem + "*"]
-    return 0
+    """From each table, the hint of the word itself, or else of its longest stem."""
+    ends = range(min(len(word), _LONGEST_STEM), _SHORTEST_STEM - 1, -1)
+    keys = [word, *(f"{word[:end]}*" for end in ends)]
+    return sum(next((table[key] for key in keys if key in table), 0) for table in _WORD_HINTS)

@@ -2,8 +2,9 @@
 
 from statistics import median
 
-from scrapy_biu.analysis.series.blocks import Run, ancestors
-from scrapy_biu.analysis.series.evidence import Evidence, FieldType, is_in_thread
+from scrapy_biu.analysis.blocks import is_within
+from scrapy_biu.analysis.records.evidence import Evidence, FieldType
+from scrapy_biu.analysis.records.groups import Run
 
 # How much prose may come between the headline and the last record.
 _BEFORE_A_GRID = 2500
@@ -17,14 +18,17 @@ _SMALLEST_GRID = 400
 _LONGEST_SUMMARY = 300
 
 
-def is_article(runs: list[Run], marked_by: FieldType, evidence: Evidence) -> bool:
+def are_incidental(runs: list[Run], marked_by: FieldType, evidence: Evidence) -> bool:
     """Whether the records are only the sections, comments or teasers of a page of prose.
 
     It weighs their size against the prose outside them: that `before` the end of the last record,
     and that `after` it. How much is too much depends on the type of series.
     """
     are_posts = marked_by == "byline" and evidence.are_posts(runs)
-    if _is_declared_otherwise(runs, are_posts, evidence):
+    are_comments = are_posts and is_within(runs[-1].block, "comments")
+    if (evidence.kind == "article" and are_comments) or (
+        evidence.kind == "product" and not are_posts
+    ):
         return True
     outer = _outermost(runs)
     size = sum(evidence.size(run.start, run.end) for run in outer)
@@ -41,24 +45,17 @@ def is_article(runs: list[Run], marked_by: FieldType, evidence: Evidence) -> boo
     # A series that begins above the headline is most often a row of teasers.
     if start < evidence.headline and (end <= evidence.headline or marked_by == "title"):
         return before + after > size / 8
-    if are_posts and is_in_thread(evidence.owners[evidence.headline]):
+    if are_posts and evidence.kind == "thread":
         return before > min(_BEFORE_REPLIES, 4 * size)
     if after > (3 if marked_by == "byline" else 1.5) * size:
         return True
-    if are_posts and _are_comments(runs):
+    if are_comments:
         return before > min(_BEFORE_SECTIONS_OR_COMMENTS, size)
     if all(run.end - run.start == 1 for run in runs) and marked_by == "title":
         return before > _BEFORE_SECTIONS_OR_COMMENTS
     if marked_by == "byline" and len(runs) >= _MANY and before < min(_BEFORE_REPLIES, size / 5):
         return False  # a thread's first post or a listing's introduction is a small part of it
     return before > min(_BEFORE_A_LIST, size / 2)
-
-
-def _is_declared_otherwise(runs: list[Run], are_posts: bool, evidence: Evidence) -> bool:
-    """Whether structured data says that the page is about one article or one product."""
-    if evidence.is_article and are_posts and _are_comments(runs):
-        return True
-    return evidence.is_product and not are_posts
 
 
 def _outermost(runs: list[Run]) -> list[Run]:
@@ -68,9 +65,3 @@ def _outermost(runs: list[Run]) -> list[Run]:
         if run.start >= outer[-1].end:
             outer.append(run)
     return outer
-
-
-def _are_comments(runs: list[Run]) -> bool:
-    """Whether the class or id of the records, or of a block around them, calls them comments."""
-    block = runs[-1].block
-    return any("comment" in above.hints.lower() for above in [block, *ancestors([block])])

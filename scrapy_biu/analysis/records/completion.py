@@ -2,9 +2,10 @@
 
 from collections import Counter
 
-from scrapy_biu.analysis.series.blocks import Block, Run, ancestors, likeness
-from scrapy_biu.analysis.series.candidates import Series
-from scrapy_biu.analysis.series.evidence import Evidence, is_in_thread
+from scrapy_biu.analysis.blocks import Block, ancestors, is_within
+from scrapy_biu.analysis.records.candidates import Series
+from scrapy_biu.analysis.records.evidence import Evidence
+from scrapy_biu.analysis.records.groups import Run, likeness
 
 # The share of a template's kinds of element that another record has, and that an opening post has.
 _SAME_TEMPLATE = 0.8
@@ -55,11 +56,11 @@ def _lookalikes(runs: list[Run], template: int, series: Series, evidence: Eviden
     above = ancestors(taken)
     enclosing: dict[Block | None, Block] = {}  # the record that a block is in
     found = []
-    for block in evidence.blocks:
+    for block in evidence.blocks.all:
         outer = enclosing.get(block.parent)
         if (
             block.kind in kinds
-            and (block.name or outer)
+            and (block.markup.name or outer)
             and block not in taken
             and block not in above
             and block not in evidence.margins
@@ -88,7 +89,7 @@ def _opening_post(runs: list[Run], template: int, evidence: Evidence) -> Run | N
         return None
     candidates = [
         block
-        for block in evidence.blocks
+        for block in evidence.blocks.all
         if evidence.headline < block.end <= first.start
         and block.end - block.start > 1
         and block not in evidence.margins
@@ -100,10 +101,10 @@ def _opening_post(runs: list[Run], template: int, evidence: Evidence) -> Run | N
     shared = (block.shape & template).bit_count()
     if shared >= max(_FEWEST_TEMPLATE_PARTS, _RELATED_TEMPLATE * template.bit_count()):
         is_short = evidence.size(block.start, block.end) <= max(_LONGEST_OPENING, size)
-        if is_short or is_in_thread(block):
+        if is_short or is_within(block, "thread"):
             return Run(block, block.start, block.end)
     # Failing that, it is the smallest block with a byline and most of the prose.
     block = max(reversed(candidates), key=lambda block: evidence.prose(block.start, block.end))
-    if evidence.prose(block.start, block.end) and is_in_thread(block):
+    if evidence.prose(block.start, block.end) and is_within(block, "thread"):
         return Run(block, block.start, block.end)
     return None

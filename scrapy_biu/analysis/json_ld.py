@@ -3,7 +3,10 @@
 import json
 import re
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
+
+from scrapy_biu.markup.urls import resolve
 
 Thing = dict[str, Any]
 
@@ -20,17 +23,13 @@ _WRAPPING = re.compile(r"\A(?:\s|<!--|//|/\*|\*/|<!\[CDATA\[)*+")
 class Graph:
     """The objects of all of a page's scripts."""
 
-    def __init__(self, scripts: Iterable[str]) -> None:
-        self._things = _top_things(_decode(scripts))
-        self._by_id: dict[str, Thing] = {}  # the fullest object with each id
-        for thing in self._things:
-            for each in (thing, *_values(thing.get("author")), *_values(thing.get("publisher"))):
-                if isinstance(each, dict) and isinstance(each.get("@id"), str):
-                    self._by_id[each["@id"]] = max(self._by_id.get(each["@id"], {}), each, key=len)
+    def __init__(self, scripts: Iterable[str], base_url: str) -> None:
+        self._things = [(thing, _type_names(thing)) for thing in _top_things(_decode(scripts))]
+        self._base_url = base_url
 
     def of_type(self, pattern: re.Pattern[str]) -> list[Thing]:
         """The objects that have a type whose name matches."""
-        return [thing for thing in self._things if any(map(pattern.search, _type_names(thing)))]
+        return [thing for thing, types in self._things if any(map(pattern.search, types))]
 
     def texts(self, things: list[Thing], key: str, inner: str = "name") -> list[str]:
         """A property's values, from the first object that has any.
@@ -45,15 +44,44 @@ class Graph:
 
     def _text(self, value: object, inner: str) -> str:
         if isinstance(value, str):
-            value = self._by_id.get(value, value)
+            value = self._by_id.get(self._absolute(value), value)
         if isinstance(value, dict):
-            reference = value.get("@id")
-            if inner not in value and isinstance(reference, str):
-                value = self._by_id.get(reference, value)
-            value = value.get(inner) or value.get("@value")
+            if inner not in value and isinstance(value.get("@id"), str):
+                value = self._by_id.get(self._absolute(value["@id"]), value)
+            value = _inner_value(value, inner)
         if isinstance(value, list) and inner == "name":
-            value = ", ".join(name[:100] for name in _values(value) if isinstance(name, str))
+            names = map(_plain, _values(value))
+            value = ", ".join(name[:100] for name in names if isinstance(name, str))
+        value = _plain(value)
         return value.strip() if isinstance(value, str) and len(value) <= _MAX_TEXT_LENGTH else ""
+
+    @cached_property
+    def _by_id(self) -> dict[str, Thing]:
+        """The fullest object with each id."""
+        found: dict[str, Thing] = {}
+        for thing, _ in self._things:
+            for each in (thing, *_values(thing.get("author")), *_values(thing.get("publisher"))):
+                if isinstance(each, dict) and isinstance(each.get("@id"), str):
+                    key = self._absolute(each["@id"])
+                    found[key] = max(found.get(key, {}), each, key=len)
+        return found
+
+    def _absolute(self, reference: str) -> str:
+        is_relative = reference.startswith(("#", "/")) and len(self._base_url) < _MAX_TEXT_LENGTH
+        return (is_relative and resolve(self._base_url, reference)) or reference
+
+
+def _inner_value(thing: Thing, inner: str) -> object:
+    """An object's name or URL, for which schema.org has several properties."""
+    if inner == "name" and not thing.get("name") and "familyName" in thing:
+        parts = (_plain(thing.get(key)) for key in ("givenName", "familyName"))
+        return " ".join(part for part in parts if isinstance(part, str))
+    return thing.get(inner) or (inner == "url" and thing.get("contentUrl")) or thing.get("@value")
+
+
+def _plain(value: object) -> object:
+    """A value that may be written out as `{"@value": ...}`."""
+    return value.get("@value") if isinstance(value, dict) else value
 
 
 def _decode(scripts: Iterable[str]) -> list[object]:
@@ -90,4 +118,6 @@ def _type_names(thing: Thing) -> list[str]:
 
 def _values(value: object) -> list[Any]:
     """Any property may have one value or a list of them."""
+    if isinstance(value, dict):
+        value = value.get("@list", value.get("@set", value))
     return value[:_MAX_VALUES] if isinstance(value, list) else [value]

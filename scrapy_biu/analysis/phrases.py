@@ -1,22 +1,14 @@
-"""Cleaning, measuring and comparing short texts."""
+"""Measuring and comparing short texts, such as titles and bylines."""
 
 import re
-from html import unescape
 
-from scrapy_biu.markup.text import UNSPACED, UNSPACED_CHARACTER, line_text
+from scrapy_biu.markup.text import UNSPACED, UNSPACED_CHARACTER
 
 MAX_SHORT_LINE = 250  # characters of a line that may be a byline
 
-_TAG = re.compile(r"</?(?:a|b|br|em|i|p|span|strong)\b[^<>]*+>", re.I)
-_LONG_NUMBER = re.compile(r"&#(?=\d{9})")  # `unescape` raises on thousands of digits
 _WORD = re.compile(rf"(?=\w)[{UNSPACED}]|[^\W_{UNSPACED}]+")
 _CREDIT = re.compile(r"(?:Posted|This entry was posted) (?:by|on|in) ")  # as blogs end a post
 _SENTENCE_END = re.compile(r"(?<![ap]\.m)[.!?。！？…][\"”’」]?$")
-
-
-def clean(value: str) -> str:
-    """A declared value as one line. Templates escape such values twice, and leave tags in them."""
-    return line_text(_TAG.sub(" ", unescape(_LONG_NUMBER.sub("&amp;#", value))))
 
 
 def words(text: str) -> list[str]:

@@ -5,14 +5,24 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Literal, NamedTuple
 
+from scrapy_biu.analysis.dates import WEEKDAY, find_dates, read_date, url_date
+from scrapy_biu.analysis.declarations import Declarations
 from scrapy_biu.analysis.metadata.credits import Credit, Credits
-from scrapy_biu.analysis.metadata.dates import find_dates, read_date
-from scrapy_biu.analysis.metadata.hints import hints
-from scrapy_biu.analysis.metadata.structured import StructuredData
-from scrapy_biu.analysis.metadata.wording import is_prose, is_sentence, width
+from scrapy_biu.analysis.phrases import is_prose, is_sentence, width
+from scrapy_biu.markup.class_names import has_hint
 from scrapy_biu.model import Line
 
 Meaning = Literal["published", "modified", "unlabelled", "other"]
+
+_PUBLISHED_METAS = """article:published_time og:article:published_time og:published_time
+    citation_publication_date citation_date dcterms.issued dc.date.issued pubdate publishdate
+    publish_date publish-date publication_date published_time datepublished article:published
+    article.published parsely-pub-date sailthru.date dcterms.created dc.date.created dc.date
+    dcterms.date date"""
+# Publishing systems also make up names of their own, such as "cms-published-date".
+_OTHER_METAS = re.compile(r"publi(?:sh|shed|cation)[-_.:]?(?:date|time|at)$|^\w+\.date$")
+_MODIFIED_METAS = """article:modified_time og:article:modified_time og:updated_time
+    dcterms.modified dc.date.modified datemodified last-modified lastmodified"""
 
 _LABEL_LENGTH = 30
 _MODIFIED = re.compile(
@@ -29,7 +39,8 @@ _PUBLISHED = re.compile(
 # The date of something else: the reader's day, an account, an event or a deadline.
 _OTHER = re.compile(
     r"today|joined|regist|since|until|deadline|expir|effective|founded|last post|deliver|"
-    r"accessed|retrieved|copyright|©|\b(?:due|born|starts|ends?)\b|"
+    r"accessed|retrieved|received|accepted|release date|"
+    r"copyright|©|\b(?:due|born|starts|ends?)\b|"
     r"今天|今日|当前|现在|注册|截止|有效|生效|实施|施行|出生|成立|"
     r"(?:活动|会议|报名|开始|结束|开标|考试|上市|生产|讲座)(?:时间|日期)",
     re.I,
@@ -39,9 +50,6 @@ _LABELS: dict[Meaning, re.Pattern[str]] = {
     "modified": _MODIFIED,
     "other": _OTHER,
 }
-_SIGNED = re.compile(r"\S{4} ?年 ?\w\w? ?月 ?\w{1,3} ?日")  # a Chinese notice ends with its date
-_CALENDAR = re.compile(r"星期.(?: ?农历.*)?")  # after the day that a Chinese site greets with
-_URL_DATE = re.compile(r"/((?:19|20)\d\d)[/-](\d\d)[/-]?(\d\d)(?!\d)")
 
 
 class _Shown(NamedTuple):
@@ -49,8 +57,8 @@ class _Shown(NamedTuple):
     meaning: Meaning
 
 
-def find_dating(
-    data: StructuredData, credits: Credits, url: str | None
+def publication_dates(
+    data: Declarations, credits: Credits, url: str | None
 ) -> tuple[str | None, str | None]:
     """The dates of publication and of the last change. Neither stands in for the other."""
     shown = {credit: _near_dates(credit, data.language) for credit in credits.near}
@@ -59,15 +67,15 @@ def find_dating(
         shown = {credit: dates for credit, dates in shown.items() if credit not in entries}
     near = [each for dates in shown.values() for each in dates]
     beside = [each for credit in shown if credit.is_beside_headline for each in shown[credit]]
-    modified = _declared(data.modified, data.language) or _first(near, "modified")
+    modified = _declared_change(data) or _first(near, "modified")
     published = (
-        _corrected(_declared(data.published, data.language), _publication(beside))
+        _corrected(_declared_publication(data), _publication(beside))
         or _publication(near)
-        or _declared(data.page_published, data.language)
+        or _declared_for_the_page(data)
     )
     if not published:
         far = list(_far_dates(credits.far, data.language))
-        published = _only(far, "published") or _only(far, "unlabelled") or _url_date(url)
+        published = _only(far, "published") or _only(far, "unlabelled") or url_date(url or "")
         modified = modified or _only(far, "modified")
     if not published:
         timed = [each for credit in credits.timed for each in _near_dates(credit, data.language)]
@@ -80,14 +88,33 @@ def _is_entry(line: Line) -> bool:
     return bool(line.links and line.place.item)
 
 
-def _declared(values: list[str], language: str | None) -> str | None:
+def _declared_publication(data: Declarations) -> str | None:
+    values = data.graph.texts(data.articles, "datePublished") + data.first_metas(_PUBLISHED_METAS)
+    values += data.own_microdata("datePublished", "dateCreated")
+    return _first_date(values + data.graph.texts(data.articles, "dateCreated"), data.language)
+
+
+def _declared_for_the_page(data: Declarations) -> str | None:
+    """When the web page was published, which is less certain to be when its text was."""
+    others = [values[0] for name, values in data.metas.items() if _OTHER_METAS.search(name[-50:])]
+    return _first_date(data.graph.texts(data.pages, "datePublished") + others, data.language)
+
+
+def _declared_change(data: Declarations) -> str | None:
+    values = data.graph.texts(data.articles, "dateModified") + data.first_metas(_MODIFIED_METAS)
+    values += data.own_microdata("dateModified") + data.graph.texts(data.pages, "dateModified")
+    return _first_date(values, data.language)
+
+
+def _first_date(values: list[str], language: str | None) -> str | None:
     return next(filter(None, (read_date(value, language) for value in values)), None)
 
 
 def _corrected(declared: str | None, shown: str | None) -> str | None:
-    """A site that moves or edits a page may declare that day, and still show the first.
+    """The declared date, unless the shown one is days earlier or only adds the time.
 
-    A difference of one day is that of time zones. A shown date also wins if it only adds the time.
+    A site that moves or edits a page may declare that day, and still show the first. A difference
+    of one day is that of time zones.
     """
     if declared and shown:
         gap = date.fromisoformat(declared[:10]) - date.fromisoformat(shown[:10])
@@ -105,7 +132,7 @@ def _first(dates: list[_Shown], meaning: Meaning) -> str | None:
 
 
 def _only(dates: list[_Shown], meaning: Meaning) -> str | None:
-    """Far from the headline, several days are those of teasers or replies."""
+    """The date with this meaning, if all fall on one day. Several are teasers' or replies'."""
     days = {each.iso[:10] for each in dates if each.meaning == meaning}
     return _first(dates, meaning) if len(days) == 1 else None
 
@@ -124,7 +151,7 @@ def _near_dates(credit: Credit, language: str | None) -> list[_Shown]:
         elif exact:
             label = text.partition(texts[0])[0] + texts[0]
             meaning = _meaning(label)
-            if meaning == "unlabelled" and "modified" in hints(box):
+            if meaning == "unlabelled" and has_hint(box, "modified"):
                 meaning = "modified"
             if meaning != "unlabelled" or not is_sentence(text):
                 dates.append(_Shown(exact, meaning))
@@ -141,7 +168,9 @@ def _far_dates(lines: list[tuple[str, str]], language: str | None) -> Iterator[_
     for before, text in lines:
         if not is_prose(text):
             dates = list(_dates_in(before, text, language))
-            is_dateline = _SIGNED.fullmatch(text) or any(d.meaning == "modified" for d in dates)
+            # A Chinese notice ends with its date, on a line of its own.
+            is_signed = "年" in text[:6] and text.endswith("日") and len(dates) == 1
+            is_dateline = is_signed or any(each.meaning == "modified" for each in dates)
             yield from (each for each in dates if each.meaning != "unlabelled" or is_dateline)
 
 
@@ -156,7 +185,7 @@ def _dates_in(before: str, text: str, language: str | None) -> Iterator[_Shown]:
         rest = text[: found.start] + text[found.end :]
         if meaning == "unlabelled" and is_sentence(text) and width(rest) > 12:
             meaning = "other"  # a sentence that tells of that day
-        elif meaning == "unlabelled" and _CALENDAR.fullmatch(rest.strip()) and "T" not in found.iso:
+        elif meaning == "unlabelled" and "T" not in found.iso and _is_greeting(rest):
             meaning = "other"
         yield _Shown(found.iso, meaning)
         start = found.end
@@ -172,6 +201,7 @@ def _meaning(label: str) -> Meaning:
     return max(found)[1] if found else "unlabelled"
 
 
-def _url_date(url: str | None) -> str | None:
-    match = _URL_DATE.search((url or "").partition("?")[0])
-    return read_date("-".join(match.groups()), None) if match else None
+def _is_greeting(beside_date: str) -> bool:
+    """Whether this is how Chinese sites show the reader's day: its weekday and its lunar date."""
+    weekday = beside_date.partition("农历")[0].strip()
+    return not weekday.isascii() and WEEKDAY.fullmatch(weekday) is not None

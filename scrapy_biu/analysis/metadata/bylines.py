@@ -2,6 +2,7 @@
 
 import re
 
+from scrapy_biu.analysis.dates import WEEKDAY, first_mention
 from scrapy_biu.markup.text import UNSPACED
 
 _MAX_LENGTH = 500
@@ -17,14 +18,11 @@ _OTHER_ROLE = re.compile(
     r"|\W?(?:责任|责编|编辑|选稿|审核|[来來]源)\w{0,2}\s?[:：]",
     re.I,
 )
-# Where the names end, and a job, a date or the next field begins. A middle dot between Chinese
+# Where the names end, and a job, a number or the next field begins. A middle dot between Chinese
 # characters is part of a name.
 _END = re.compile(
     r"\s[-–—/]\s|[|｜•·⋅»(（<](?<![^\x00-\u2e7f]·)|\s(?:on|in|at|for|from)(?!\S)|\s[A-Z][a-z]+:|"
-    r"(?i:\b(?:last |first )?(?:published|updated|posted|reviewed|edited|modified)\b|"
-    r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d|"
-    r"\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b|"
-    r"\b(?:mon|tue|wed|thu|fri|sat|sun),?\s(?:\w{3,9}\s)?\d)|"
+    r"(?i:\b(?:last |first )?(?:published|updated|posted|reviewed|edited|modified)\b)|"
     r"(?<!\S)\d+(?![^\s.,/:–年-])"
 )
 _JOINER = r"[,;，、；&]|(?<!\S)(?:and|und|et|y|e|en|och|og|и|with)(?!\S)"
@@ -63,8 +61,8 @@ def split_names(text: str) -> list[str]:
     if _OTHER_ROLE.match(text):
         return []
     text = _LEAD_IN.sub("", text)
-    end = _END.search(text)
-    text = _first_field(text[: end.start()] if end else text)
+    ends = [match.start() for pattern in (_END, WEEKDAY) if (match := pattern.search(text))]
+    text = _first_field(text[: first_mention(text)][: min(ends, default=None)])
     if _FAMILY_NAME_FIRST.fullmatch(text) and not is_job(text):
         return [text]
     names: list[str] = []

@@ -3,12 +3,12 @@
 from msgspec import to_builtins
 from typing_extensions import TypedDict
 
-from scrapy_biu.analysis.series.articles import is_article
-from scrapy_biu.analysis.series.blocks import Run
-from scrapy_biu.analysis.series.choice import best_series
-from scrapy_biu.analysis.series.completion import completed
-from scrapy_biu.analysis.series.evidence import Evidence
-from scrapy_biu.model import Reading
+from scrapy_biu.analysis.records.articles import are_incidental
+from scrapy_biu.analysis.records.choice import best_series
+from scrapy_biu.analysis.records.completion import completed
+from scrapy_biu.analysis.records.evidence import Evidence
+from scrapy_biu.analysis.records.groups import Run
+from scrapy_biu.analysis.shared import Analysis
 from scrapy_biu.units.paths import box_paths
 from scrapy_biu.units.unit import Unit
 
@@ -20,12 +20,10 @@ class Record(TypedDict):
     units: list[Unit]
 
 
-def page_records(reading: Reading, units: list[Unit]) -> list[Record]:
-    """The records in document order, with copies of the units, which match `reading.all_lines`."""
-    if not reading.lines:
-        return []
-    runs = _main_runs(reading)
-    body = units[1:] if reading.title else units
+def page_records(page: Analysis, units: list[Unit]) -> list[Record]:
+    """The records in document order, with copies of the units, which match the page's lines."""
+    runs = _main_runs(page) if page.lines else []
+    body = units[1:] if page.reading.title else units
     paths = box_paths(run.block.box for run in runs)
     # For plain data, `to_builtins` is a deep copy, and far quicker than `copy.deepcopy`.
     return [
@@ -34,16 +32,13 @@ def page_records(reading: Reading, units: list[Unit]) -> list[Record]:
     ]
 
 
-def _main_runs(reading: Reading) -> list[Run]:
-    evidence = Evidence(reading)
+def _main_runs(page: Analysis) -> list[Run]:
+    evidence = Evidence(page)
     series = best_series(evidence)
-    runs = completed(series, evidence) if series else []
-    if series and is_article(runs, series.marked_by, evidence):
-        runs = []
-    # Parents and children refer to each other, and would keep the page alive until a collection.
-    for block in evidence.blocks:
-        block.children.clear()
-    return runs
+    if series is None:
+        return []
+    runs = completed(series, evidence)
+    return [] if are_incidental(runs, series.marked_by, evidence) else runs
 
 
 def _own_lines(runs: list[Run]) -> list[list[int]]:

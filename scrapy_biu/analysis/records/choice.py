@@ -3,9 +3,10 @@
 from itertools import pairwise
 from statistics import fmean, median
 
-from scrapy_biu.analysis.series.blocks import Block, Run, groups, likeness
-from scrapy_biu.analysis.series.candidates import Series, candidate
-from scrapy_biu.analysis.series.evidence import Evidence
+from scrapy_biu.analysis.blocks import Block
+from scrapy_biu.analysis.records.candidates import Series, candidate
+from scrapy_biu.analysis.records.evidence import Evidence
+from scrapy_biu.analysis.records.groups import Run, groups, likeness
 
 _LONGEST_CARD = 1000
 _SHORTEST_BARE_TITLE = 30
@@ -20,7 +21,7 @@ _FEWEST_RECORDS = 0.6  # the share of a series' blocks that must look like recor
 def best_series(evidence: Evidence) -> Series | None:
     """The series that scores highest."""
     best, best_score = None, 0.0
-    for group in groups(evidence.blocks[0]):
+    for group in groups(evidence.blocks):
         series = candidate(group, evidence)
         if series and (found := _score(series, evidence)) > best_score:
             best, best_score = series, found
@@ -55,7 +56,7 @@ def _is_layout(series: Series, evidence: Evidence) -> bool:
 
 def _is_named(block: Block) -> bool:
     """Whether a block or one of its children has a class."""
-    return any(part.name for part in [block, *block.children])
+    return any(part.markup.name for part in [block, *block.children])
 
 
 def _could_be_record(run: Run, series: Series, evidence: Evidence) -> bool:

@@ -4,8 +4,9 @@ from collections import Counter
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from scrapy_biu.analysis.series.blocks import Block, Run, likeness
-from scrapy_biu.analysis.series.evidence import Evidence, Field, FieldType
+from scrapy_biu.analysis.blocks import Block
+from scrapy_biu.analysis.records.evidence import Evidence, Field, FieldType
+from scrapy_biu.analysis.records.groups import Run, likeness
 from scrapy_biu.markup import tags
 
 _AGREEING_SHARE = 0.7  # the share of blocks that must agree on a field or a gap
@@ -57,13 +58,13 @@ def _without_strays(blocks: list[Block], marked: list[Block]) -> list[Block]:
     """Leave out a header row, a pager or an advert, but keep a card that only lacks its price."""
     sure = set(marked)
     templates = {block.shape for block in marked}
-    named = {block.name for block in marked} - {""}
+    named = {block.markup.name for block in marked} - {""}
     first, last = marked[0].start, marked[-1].start
     return [
         block
         for block in blocks
         if block in sure
-        or (block.name in named and block.end - block.start > 1)
+        or (block.markup.name in named and block.end - block.start > 1)
         or (block.shape in templates and first < block.start < last)
     ]
 
