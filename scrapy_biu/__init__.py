@@ -3,36 +3,39 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__all__ = [
-    "Addon",
-    "BiuPipeline",
-    "NormalizeMiddleware",
-    "Page",
-    "ParseError",
-    "Rules",
-    "Unit",
-    "parse",
-]
-
 if TYPE_CHECKING:
-    from scrapy_biu.crawl.addon import Addon
-    from scrapy_biu.crawl.middleware import NormalizeMiddleware
-    from scrapy_biu.crawl.pipeline import BiuPipeline
-    from scrapy_biu.limits import ParseError
-    from scrapy_biu.page import Page, parse
-    from scrapy_biu.reading.rules import Rules
-    from scrapy_biu.units.unit import Unit
+    from scrapy_biu.analysis.metadata import Metadata as Metadata
+    from scrapy_biu.analysis.pairs import Pair as Pair
+    from scrapy_biu.analysis.records import Record as Record
+    from scrapy_biu.analysis.tables import Table as Table
+    from scrapy_biu.crawl.addon import Addon as Addon
+    from scrapy_biu.crawl.middleware import NormalizeMiddleware as NormalizeMiddleware
+    from scrapy_biu.crawl.pipeline import BiuPipeline as BiuPipeline
+    from scrapy_biu.formats.chunking.chunks import Chunk as Chunk
+    from scrapy_biu.limits import ParseError as ParseError
+    from scrapy_biu.page import Page as Page
+    from scrapy_biu.page import parse as parse
+    from scrapy_biu.reading.rules import Rules as Rules
+    from scrapy_biu.units.spans import Span as Span
+    from scrapy_biu.units.unit import Unit as Unit
 else:
     _HOMES = {
         "Addon": "crawl.addon",
         "BiuPipeline": "crawl.pipeline",
+        "Chunk": "formats.chunking.chunks",
+        "Metadata": "analysis.metadata",
         "NormalizeMiddleware": "crawl.middleware",
         "Page": "page",
+        "Pair": "analysis.pairs",
         "ParseError": "limits",
+        "Record": "analysis.records",
         "Rules": "reading.rules",
+        "Span": "units.spans",
+        "Table": "analysis.tables",
         "Unit": "units.unit",
         "parse": "page",
     }
+    __all__ = list(_HOMES)
 
     # Every `scrapy` command imports this package to find `scrapy biu`, so names load on first use.
     def __getattr__(name: str) -> object:

@@ -7,20 +7,24 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from scrapy_biu import limits
 from scrapy_biu.analysis.headline import Headline
 from scrapy_biu.analysis.shared import Analysis
+from scrapy_biu.fields import FIELDS
 from scrapy_biu.formats.chunking.chunks import Chunk, chunks
 from scrapy_biu.formats.chunking.packing import DEFAULT_MAX_CHARS, ChunkOptions
-from scrapy_biu.formats.inspector.report import Fields, Report, build_report
+from scrapy_biu.formats.inspector.report import Report
 from scrapy_biu.formats.markdown import markdown
 from scrapy_biu.formats.tree import build_tree
 from scrapy_biu.formats.xhtml import XhtmlWriter
 from scrapy_biu.reading.rules import DEFAULT_RULES, Rules
 from scrapy_biu.reading.verdicts import Verdicts
 from scrapy_biu.reading.walk import walk
-from scrapy_biu.sources import Document, Source, load
+from scrapy_biu.sources import Document, load
 from scrapy_biu.units.spans import Span, line_spans
 from scrapy_biu.units.unit import KEYS, Unit, build_units
 
 if TYPE_CHECKING:
+    from parsel import Selector
+    from scrapy.http import Response
+
     from scrapy_biu.analysis.metadata import Metadata
     from scrapy_biu.analysis.pairs import Pair
     from scrapy_biu.analysis.records import Record
@@ -181,7 +185,7 @@ class Page:
 
 
 def parse(
-    source: Source,
+    source: "str | bytes | Response | Selector",
     url: str | None = None,
     rules: Rules = DEFAULT_RULES,
     main_content: bool = False,
@@ -215,6 +219,5 @@ def parse(
 def report(page: Page) -> Report:
     """What the inspector shows of a page. It has the label, whether or not that was asked for."""
     page = Page(page._document, page._rules, True, KEYS, page._sheets)
-    methods = (page.metadata, page.tables, page.pairs, page.records)
-    fields: Fields = {method.__name__: method for method in methods}
-    return build_report(page._url or "", page.units, page._reading, page._verdicts, fields)
+    fields = {name: getattr(page, name) for name in FIELDS if not FIELDS[name].is_whole_page}
+    return Report(page._url or "", page.units, page._reading, page._verdicts, fields)

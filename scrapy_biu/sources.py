@@ -1,11 +1,14 @@
-"""From whatever `parse` is given to a tree to read."""
+"""From whatever `parse` is given to a tree to read.
+
+Scrapy takes longer to import than all the rest, so only the functions of a response import it.
+"""
+
+from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from parsel import Selector
-from scrapy.http import HtmlResponse, Response, TextResponse
 from turbohtml import Element
 from w3lib.encoding import html_to_unicode
 
@@ -16,10 +19,8 @@ from scrapy_biu.markup.repair import parse_html
 from scrapy_biu.markup.twins import SharedTree, twin_of
 from scrapy_biu.markup.urls import base_url
 
-Source = str | bytes | Response | Selector
-
-# The trees that the middleware built, for as long as their responses live.
-repaired_trees: WeakKeyDictionary[Response, SharedTree] = WeakKeyDictionary()
+if TYPE_CHECKING:
+    from scrapy.http import Response
 
 
 @dataclass(frozen=True)
@@ -45,20 +46,29 @@ class Markup(NamedTuple):
     url: str | None
 
 
-def load(source: Source, url: str | None, max_size: int) -> Document:
+def load(source: str | bytes | Response | Selector, url: str | None, max_size: int) -> Document:
     """Parse a source, unless the middleware or parsel has already."""
-    if isinstance(source, Selector):
-        return _load_selector(source, url)
-    if isinstance(source, Response):
-        if source in repaired_trees:
-            return _document(repaired_trees[source].current(), url or source.url)
-        return as_document(_markup_of(source, url or source.url, max_size))
     if isinstance(source, (str, bytes)):
         check_size(source, max_size)
         text = source if isinstance(source, str) else _decode(source)
         return as_document(Markup(text, sniff.is_xhtml(text), url))
-    kind = type(source).__name__
-    raise TypeError(f"parse() takes a str, bytes, a response or one Selector, not {kind}")
+    if isinstance(source, Selector):
+        return _load_selector(source, url)
+    from scrapy.http import Response
+
+    if not isinstance(source, Response):
+        kind = type(source).__name__
+        raise TypeError(f"parse() takes a str, bytes, a response or one Selector, not {kind}")
+    if tree := repaired_tree(source):
+        return _document(tree.current(), url or source.url)
+    return as_document(_markup_of(source, url or source.url, max_size))
+
+
+def repaired_tree(response: Response) -> SharedTree | None:
+    """The tree that the middleware built for a response. The response's selector holds it."""
+    from scrapy_biu.scrapy_internals import cached_selector
+
+    return getattr(cached_selector(response), "shared_tree", None)
 
 
 def portable(response: Response, max_size: int) -> Markup | Document:
@@ -66,15 +76,13 @@ def portable(response: Response, max_size: int) -> Markup | Document:
 
     Parsing again is quicker than pickling a tree, so only one that the spider changed is sent.
     """
-    if response not in repaired_trees:
+    tree = repaired_tree(response)
+    if tree is None:
         return _markup_of(response, response.url, max_size)
-    tree = repaired_trees[response]
     root = tree.current()
-    return (
-        _document(root, response.url)
-        if tree.html is None
-        else Markup(tree.html, False, response.url)
-    )
+    if tree.html is None:
+        return _document(root, response.url)
+    return Markup(tree.html, False, response.url)
 
 
 def as_document(source: Markup | Document) -> Document:
@@ -90,8 +98,10 @@ def check_size(source: str | bytes, max_size: int) -> None:
 
 
 def why_no_page(response: Response, max_size: int) -> str | None:
-    """Why a response was never meant to be read as a page, if it was not. It names a stat."""
-    if response in repaired_trees:
+    """The name of the stat for a response that is no HTML page, or `None` for a page."""
+    from scrapy.http import TextResponse
+
+    if repaired_tree(response):
         return None
     if not isinstance(response, TextResponse):
         return "not_html"
@@ -106,6 +116,8 @@ def why_no_page(response: Response, max_size: int) -> str | None:
 
 def is_served_as_html(response: Response) -> bool:
     """Whether the class or the headers say HTML. scrapy-splash gives a plain `TextResponse`."""
+    from scrapy.http import HtmlResponse
+
     html_types = ("text/html", "application/xhtml+xml")
     return isinstance(response, HtmlResponse) or _media_type(response) in html_types
 
@@ -128,7 +140,7 @@ def _unpickled(tree: Any, classes: list[str], url: str | None, base: str) -> Doc
 
 def _markup_of(response: Response, url: str, max_size: int) -> Markup:
     check_size(response.body, max_size)
-    text = response.text if isinstance(response, TextResponse) else _decode(response.body)
+    text = getattr(response, "text", None) or _decode(response.body)
     return Markup(text, is_xhtml(response, text), url)
 
 

@@ -201,3 +201,11 @@ def test_archives_and_standard_input_have_no_sheets(tmp_path, site):
     archived = json.loads(run_scrapy("biu", "a.warc", LINKED, "-fjsonl", cwd=tmp_path).stdout)
     assert archived == piped(page, LINKED, "--url", site.url("/page"))
     assert (texts(archived["bius"]), site.requests) == (["old", "older", "new"], [])
+
+
+def test_a_field_past_its_limit_is_named_and_costs_that_field_alone(tmp_path):
+    (tmp_path / "page.html").write_text("<p>" + "Origin: China, " * 50_001)
+    run = run_scrapy("biu", "page.html", "-f", "jsonl", "-sBIU_PAIRS_FIELD=pairs", cwd=tmp_path)
+    item = json.loads(run.stdout)
+    assert (len(item["bius"]), item["pairs"], run.returncode) == (1, None, 1)
+    assert "Skipped the pairs of page.html: page is over the limit" in run.stderr

@@ -13,7 +13,7 @@ from scrapy.downloadermiddlewares import cookies
 from tldextract import TLDExtract
 from w3lib.http import basic_auth_header
 
-from scrapy_biu.crawl.stylesheets.cache import DownloadCache
+from scrapy_biu.crawl.stylesheets.downloads import DownloadCache
 from scrapy_biu.css.limits import MAX_IMPORT_DEPTH, MAX_SHEET_SIZE, MAX_SHEETS
 from tests.crawling import ADDON, PageSpider, Reply, crawl, texts
 

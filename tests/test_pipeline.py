@@ -4,20 +4,23 @@ import gc
 import random
 import weakref
 from dataclasses import dataclass, field
-from types import SimpleNamespace
 
 import attrs
 import pydantic
 import pytest
 import scrapy
 from itemadapter import ItemAdapter
+from scrapy.core.downloader import Downloader
+from scrapy.core.scraper import Scraper, Slot
+from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares.httpproxy import HttpProxyMiddleware
 from scrapy.exceptions import DropItem
 from scrapy.utils.asyncio import is_asyncio_available
 from twisted.internet.task import deferLater
 
-from scrapy_biu import Unit, parse
+from scrapy_biu import BiuPipeline, NormalizeMiddleware, Unit, parse
 from scrapy_biu.crawl.attached import AttachedValues
-from scrapy_biu.crawl.origin import track_origins
+from scrapy_biu.scrapy_internals import check_scrapy
 from tests.crawling import ADDON, PIPELINE, PageSpider, Reply, crawl, run_scrapy, texts
 
 ASYNCIO_REACTOR = "twisted.internet.asyncioreactor.AsyncioSelectorReactor"
@@ -291,10 +294,36 @@ def test_the_debug_log_sums_up_the_units(site):
     assert "a line" not in result.log
 
 
-def test_a_scrapy_without_the_wrapped_methods_is_named_at_start_up():
-    crawler = SimpleNamespace(engine=SimpleNamespace(scraper=object()))
-    with pytest.raises(RuntimeError, match="no start_itemproc_async"):
-        track_origins(crawler)
+@pytest.mark.parametrize("component", [BiuPipeline, NormalizeMiddleware])
+@pytest.mark.parametrize(
+    ("owner", "name"),
+    [(Scraper, "start_itemproc_async"), (Slot, "MIN_RESPONSE_SIZE"), (Downloader, "fetch")],
+)
+def test_what_scrapy_lacks_is_named_at_start_up(monkeypatch, component, owner, name):
+    monkeypatch.delattr(owner, name)
+    with pytest.raises(RuntimeError, match=f"{owner.__name__} has no {name}"):
+        component.from_crawler(Crawler(PageSpider))
+
+
+def test_a_key_of_meta_that_scrapy_no_longer_sets_costs_a_warning(monkeypatch, caplog):
+    check_scrapy()
+    assert caplog.messages == []
+    monkeypatch.delattr(HttpProxyMiddleware, "_set_proxy_and_creds")
+    check_scrapy()
+    assert "_scheme_proxy" in caplog.text
+
+
+@pytest.mark.parametrize("workers", [0, 1])
+def test_a_field_past_its_limit_costs_that_field_alone(site, workers):
+    site["/"] = "<title>Tea</title><p>" + "Origin: China, " * 50_001
+    fields = {f"BIU_{name.upper()}_FIELD": name for name in ("metadata", "pairs", "tables")}
+    result = crawl(site.urls, {**ADDON, **fields, "BIU_WORKERS": workers})
+    item = result.item
+    assert (len(item["bius"]), item["metadata"]["title"]) == (2, "Tea")
+    assert (item["pairs"], item["tables"]) == (None, [])
+    (warning,) = result.problems
+    assert f"Cannot give the pairs of {site.url()}: page is over the limit" in warning
+    assert (result.own_stats["failed_fields/pairs"], result.own_stats["pages"]) == (1, 1)
 
 
 class RowSpider(PageSpider):

@@ -1,4 +1,4 @@
-"""Spiders as people write them give the same items with the add-on, or are warned."""
+"""Spiders as people write them give the same items with the add-on, or as the docs say."""
 
 import json
 import re
@@ -51,10 +51,14 @@ class RegexSpider(PageSpider):
 def test_a_regular_expression_on_the_text(compare, site):
     assert compare(RegexSpider, TREE) == (True, [])
     site.requests = []
-    same, (warning,) = compare(RegexSpider, ADDON)
-    assert not same
-    assert site.url() in warning
-    assert 'BIU_NORMALIZE = "tree"' in warning
+    assert compare(RegexSpider, ADDON) == (False, [])
+
+
+def test_one_line_names_the_choice_until_it_is_made():
+    (line,) = (line for line in crawl([], ADDON).log.splitlines() if "pitfalls" in line)
+    assert line.startswith("INFO")
+    assert 'BIU_NORMALIZE to "tree"' in line
+    assert "pitfalls" not in crawl([], {**ADDON, "BIU_NORMALIZE": True}).log
 
 
 class StateSpider(PageSpider):
@@ -119,24 +123,12 @@ class ChildRowsSpider(PagedTableSpider):
     rows = "//table[@id='prices']/tr"
 
 
-class RelativeRowsSpider(PageSpider):
-    def parse(self, response):
-        yield {
-            "rows": len(response.css("table").xpath("tr")),
-            "more": len(response.css("table > tr")),
-        }
+def test_a_selector_that_skips_the_tbody_needs_repair_off(compare, site):
+    assert compare(ChildRowsSpider, TREE) == (False, [])
+    site.requests = []
+    assert compare(ChildRowsSpider, {**ADDON, "BIU_NORMALIZE": False}) == (True, [])
 
 
-@BOTH_MODES
-@pytest.mark.parametrize("spider", [ChildRowsSpider, RelativeRowsSpider])
-def test_a_selector_that_skips_the_tbody_is_warned_of(compare, site, spider, settings):
-    same, (warning,) = compare(spider, settings)
-    assert not same
-    assert site.url() in warning
-    assert "table//tr" in warning
-
-
-@BOTH_MODES
 @pytest.mark.parametrize(
     "page",
     [
@@ -145,11 +137,13 @@ def test_a_selector_that_skips_the_tbody_is_warned_of(compare, site, spider, set
     ],
     ids=["in a table", "in a form"],
 )
-def test_a_form_that_repair_changes_is_warned_of(compare, site, page, settings):
+def test_a_form_that_repair_changes_needs_repair_off(compare, site, page):
     site["/"] = site["/order"] = f"{page}<p>Thanks"
-    same, (warning,) = compare(OrderSpider, settings)
-    assert not same
-    assert site.url() in warning
-    assert 'meta={"biu": {"normalize": False}}' in warning
+    assert compare(OrderSpider, ADDON) == (False, [])
     site.requests = []
-    assert compare(OrderSpider, {**settings, "BIU_NORMALIZE": False}) == (True, [])
+    assert compare(OrderSpider, {**ADDON, "BIU_NORMALIZE": False}) == (True, [])
+
+
+def test_a_crawl_that_submits_no_form_hears_nothing_of_forms(site):
+    site["/"] = "<table><form action=/order><tr><td><input name=token></form></table>"
+    assert crawl(site.urls, ADDON).problems == []

@@ -7,13 +7,14 @@ import os
 import signal
 import sys
 import time
+from contextlib import closing
 from threading import Thread
 
 import psutil
 import pytest
 from scrapy import Request, signals
 
-from scrapy_biu.crawl.workers import _Worker
+from scrapy_biu.crawl.workers import Workers
 from tests.crawling import ADDON, OFFLINE, ROOT, PageSpider, Reply, crawl, texts
 
 WORKERS = {**ADDON, "BIU_WORKERS": 1}
@@ -35,7 +36,7 @@ LONG_PAGE = "<p>x" * 4000
 
 
 def workers_of(process):
-    return [child for child in process.children() if "popen_loky" in " ".join(child.cmdline())]
+    return [child for child in process.children() if Workers.__module__ in child.cmdline()]
 
 
 def wait_until(condition):
@@ -104,11 +105,8 @@ def test_a_page_past_the_timeout_loses_only_its_units(site):
 def test_the_imports_of_a_new_worker_are_not_on_the_first_pages_clock(tmp_path, monkeypatch):
     (tmp_path / "slow_import.py").write_text("import time; time.sleep(3)\ndef task(): return 1")
     monkeypatch.syspath_prepend(tmp_path)
-    worker = _Worker()
-    try:
-        assert worker.run(importlib.import_module("slow_import").task, (), timeout=2) == 1
-    finally:
-        worker.end()
+    with closing(Workers(1, timeout=2)) as workers:
+        assert workers._run_on_thread(importlib.import_module("slow_import").task, ()) == 1
 
 
 class KillingSpider(PageSpider):

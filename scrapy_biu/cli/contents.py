@@ -14,7 +14,7 @@ from scrapy_biu.formats.listing import listing
 from scrapy_biu.formats.markdown import feed_entry
 from scrapy_biu.page import Page, report
 from scrapy_biu.sources import Document, Markup, as_document
-from scrapy_biu.units.unit import KEYS, keep_keys, main_units
+from scrapy_biu.units.unit import KEYS, main_units
 
 Content = str | dict[str, Any]  # text to write as it is, or an item for an exporter
 
@@ -36,8 +36,8 @@ class Job:
 
 def contents(
     source: Markup | Document, job: Job, sheets: Mapping[str, str] | None
-) -> dict[str, Content]:
-    """Segment a page, and give its content in each of the job's formats."""
+) -> tuple[dict[str, Content], dict[str, str]]:
+    """A page's content in each of the job's formats, and the cause of each field that failed."""
     config, url = job.config, source.url or None
     keys = {*KEYS, *config.unit_keys}
     page = Page(as_document(source), config.rules, config.main_content, keys, sheets)
@@ -45,15 +45,16 @@ def contents(
     found = {name: make(page, url, job) for name, make in _MAKERS.items() if name in job.formats}
     main = main_units(page.units)
 
-    if feeds := job.formats.difference(_MAKERS, PAGE_METHODS):
-        item = {"url": url, **field_values(page, config)}
-        for name in feeds:  # the `biu-` exporters choose the main content themselves
-            is_filtered = job.main_only and name in STANDARD_FEEDS
-            found[name] = item | {config.field: main} if is_filtered else item
-    keep_keys(page.units, config.unit_keys)
-    for name in job.formats.intersection(PAGE_METHODS):
-        found[name] = {"url": url, name: getattr(page, name)()}
-    return found
+    feeds = job.formats.difference(_MAKERS, PAGE_METHODS)
+    methods = job.formats.intersection(PAGE_METHODS)
+    names = methods.union(config.fields if feeds else ())
+    values, failures = field_values(page, sorted(names), config.unit_keys)
+    for name in feeds:  # the `biu-` exporters choose the main content themselves
+        units = main if job.main_only and name in STANDARD_FEEDS else page.units
+        found[name] = {"url": url, **config.item_values(units, values)}
+    for name in methods:
+        found[name] = {"url": url, name: values[name]}
+    return found, failures
 
 
 def _markdown(page: Page, url: str | None, job: Job) -> str:

@@ -1,8 +1,9 @@
 """The names of the formats that the command can write."""
 
 from scrapy_biu.exporters import FEED_EXPORTERS
+from scrapy_biu.fields import FIELDS
 
 # Each of these is a method of `Page`, whose result is written as one line of JSON.
-PAGE_METHODS = ("tree", "metadata", "tables", "pairs", "records")
+PAGE_METHODS = tuple(name for name, field in FIELDS.items() if field.type is not str)
 STANDARD_FEEDS = ("json", "jsonl", "xml")
 FORMATS = ("units", "markdown", "xhtml", *PAGE_METHODS, *STANDARD_FEEDS, *FEED_EXPORTERS)

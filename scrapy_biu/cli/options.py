@@ -12,7 +12,7 @@ from scrapy_biu.cli.contents import Job
 from scrapy_biu.cli.formats import FORMATS
 from scrapy_biu.cli.inputs import STANDARD_INPUT, Target
 from scrapy_biu.cli.outputs import STANDARD_OUTPUT, Destination
-from scrapy_biu.crawl.failures import cause
+from scrapy_biu.crawl.logs import cause
 from scrapy_biu.crawl.settings import Config
 from scrapy_biu.formats.chunking.packing import DEFAULT_MAX_CHARS
 

@@ -17,7 +17,7 @@ from scrapy_biu.cli.inputs import Input, InputError, Inputs, Target
 from scrapy_biu.cli.outputs import Outputs
 from scrapy_biu.cli.progress import Progress
 from scrapy_biu.cli.saved_sheets import saved_sheets
-from scrapy_biu.crawl.failures import cause
+from scrapy_biu.crawl.logs import cause
 from scrapy_biu.crawl.stylesheets.fetcher import SheetFetcher
 from scrapy_biu.crawl.values import sheet_urls
 from scrapy_biu.crawl.workers import Workers
@@ -26,7 +26,7 @@ from scrapy_biu.sources import as_document, portable, why_no_page
 # Pages in flight. While a slow page holds up the output, the other workers go on with these.
 _AHEAD_PER_WORKER = 8
 
-_Result = dict[str, Content] | Exception
+_Result = tuple[dict[str, Content], dict[str, str]] | Exception
 
 
 class Reader:
@@ -34,7 +34,7 @@ class Reader:
 
     Attributes:
         written: How many pages are in the outputs.
-        skipped: How many could not be read.
+        skipped: How many could not be read, and how many fields of the others.
         is_finished: Whether it got to the end.
         write_error: What stopped it, if an output failed.
     """
@@ -111,9 +111,13 @@ class Reader:
             reason = result if isinstance(result, InputError) else cause(result)
             tqdm.write(f"Skipped {page.name}: {reason}", file=sys.stderr)
         else:
+            found, failures = result
+            for name, why in failures.items():
+                self.skipped += 1
+                tqdm.write(f"Skipped the {name} of {page.name}: {why}", file=sys.stderr)
             try:
                 with tqdm.external_write_mode():
-                    self._outputs.write(result)
+                    self._outputs.write(found)
                 self.written += 1
             except OSError as error:
                 self.write_error = error

@@ -1,12 +1,16 @@
-"""Writing text to a feed's file, in any encoding and after whatever the file already holds."""
+"""Writing a feed's file: as JSON or CSV, in any encoding, after whatever it already holds."""
 
 import bz2
 import codecs
+import csv
 import gzip
+import io
 import json
 import lzma
+import re
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
+from numbers import Number
 from pathlib import Path
 from typing import IO, Any
 
@@ -23,6 +27,12 @@ _OPENERS: dict[bytes, Callable[[Path], Any]] = {
     b"\xfd7zXZ": lzma.open,
     b"]\x00\x00": lzma.open,
 }
+
+_SIGN = "[=+@＝＋＠－-]"
+# A dash or a negative number alone is harmless.
+_FORMULA = re.compile(rf"(?!-(?:[0-9]+(?:\.[0-9]+)?)?\Z)(?:\s*+{_SIGN}|[\t\r\n])")
+# In many countries a spreadsheet also starts a new cell at a semicolon or a tab.
+_INNER_FORMULA = re.compile(rf'[;\t](?=[ "]*+{_SIGN})')
 
 
 class FeedFile:
@@ -65,6 +75,33 @@ class JsonEscapes(dict[int, str]):
         read_back = char.encode(self._encoding, "ignore").decode(self._encoding, "ignore")
         self[code] = char if read_back == char else json.dumps(char)[1:-1]
         return self[code]
+
+
+def csv_cell(value: object) -> str:
+    """A value as the text of a cell, with an apostrophe wherever a formula could start.
+
+    This follows https://owasp.org/www-community/attacks/CSV_Injection
+
+    >>> print(csv_cell("=1+1"), csv_cell("x;=1+1"), csv_cell("-5"))
+    '=1+1 x;'=1+1 -5
+    """
+    if value is None:
+        return ""
+    if isinstance(value, Number):
+        return str(value)
+    if isinstance(value, (list, tuple, Mapping)):
+        value = to_json(value) if value else ""
+    text = _INNER_FORMULA.sub(r"\g<0>'", str(value))
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def csv_line(cells: Iterable[str]) -> str:
+    """One row of CSV. If a cell holds a semicolon or a tab, all are quoted."""
+    cells = list(cells)
+    quote_all = any(";" in text or "\t" in text for text in cells)
+    written = io.StringIO()
+    csv.writer(written, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL).writerow(cells)
+    return written.getvalue()
 
 
 def _old_start(file: object) -> bytes:

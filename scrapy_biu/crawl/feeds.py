@@ -11,13 +11,12 @@ from scrapy.crawler import Crawler
 from scrapy.exporters import BaseItemExporter
 from scrapy.utils.misc import load_object
 
-from scrapy_biu.crawl import spreadsheet
-from scrapy_biu.crawl.feed_files import FeedFile, JsonEscapes, to_json
-from scrapy_biu.crawl.origin import current_origin
+from scrapy_biu.crawl.feed_files import FeedFile, JsonEscapes, csv_cell, csv_line, to_json
 from scrapy_biu.crawl.settings import Config, read_config
 from scrapy_biu.formats import markdown
 from scrapy_biu.formats.chunking import chunks
 from scrapy_biu.formats.chunking.packing import DEFAULT_MAX_CHARS, ChunkOptions
+from scrapy_biu.scrapy_internals import current_origin
 from scrapy_biu.units.unit import Unit, main_units
 
 logger = logging.getLogger(__name__)
@@ -159,15 +158,15 @@ class CsvExporter(_RowExporter):
             if not self._header:
                 self._header = self._old_header(list(row)) or list(row)
                 if self._writes_header:
-                    yield spreadsheet.line(map(spreadsheet.cell, self._header))
+                    yield csv_line(map(csv_cell, self._header))
             if number == 0:
                 self._warn_of_left_out(row)
-            yield spreadsheet.line(spreadsheet.cell(row.get(name)) for name in self._header)
+            yield csv_line(csv_cell(row.get(name)) for name in self._header)
 
     def _old_header(self, names: list[str]) -> list[str]:
         """The columns of the file that is being appended to, if its first line names any."""
         titles = next(csv.reader(self._file.old_start.splitlines()[:1]), [])
-        by_title = {spreadsheet.cell(name): name for name in names}
+        by_title = {csv_cell(name): name for name in names}
         # A first line of data may hold a word such as "text" too, but hardly half of the names.
         is_header = 2 * len(by_title.keys() & titles) >= min(len(names), len(titles))
         return [by_title.get(title, title) for title in titles] if is_header else []

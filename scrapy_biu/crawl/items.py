@@ -20,11 +20,11 @@ def is_unset(item: Any, name: str) -> bool:
     return value is None or (not isinstance(item, Mapping) and value in ([], (), {}, ""))
 
 
-def declaration(item: Any, name: str, type_: str) -> str:
+def declaration(item: Any, name: str, type_: type) -> str:
     """The line that would give the item's class this field."""
-    return (
-        f"{name} = scrapy.Field()" if isinstance(item, Item) else f"{name}: {type_} | None = None"
-    )
+    if isinstance(item, Item):
+        return f"{name} = scrapy.Field()"
+    return f"{name}: {type_.__name__} | None = None"
 
 
 def with_values(item: Any, values: dict[str, Any], copy_frozen: bool) -> Any:

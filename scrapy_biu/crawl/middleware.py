@@ -1,7 +1,7 @@
 """The downloader middleware, which hands spiders the repaired page."""
 
+import logging
 import weakref
-from functools import partial
 from typing import Self
 
 from scrapy import Request
@@ -11,14 +11,22 @@ from scrapy.http.request import NO_CALLBACK
 from scrapy.utils.httpobj import urlparse_cached
 from scrapy.utils.response import get_base_url
 
-from scrapy_biu.crawl.failures import count, failed, report_failure
-from scrapy_biu.crawl.harm import HarmWatch
+from scrapy_biu.crawl.logs import count, failed, report_failure
 from scrapy_biu.crawl.rewriting import UnsafeRewriteError, rewritten
-from scrapy_biu.crawl.selector import selector_of
+from scrapy_biu.crawl.selector import Selector
 from scrapy_biu.crawl.settings import enabled_config
 from scrapy_biu.markup import sniff
 from scrapy_biu.markup.twins import SharedTree
-from scrapy_biu.sources import check_size, is_served_as_html, is_xhtml, repaired_trees
+from scrapy_biu.scrapy_internals import check_scrapy, set_selector
+from scrapy_biu.sources import check_size, is_served_as_html, is_xhtml, repaired_tree
+
+logger = logging.getLogger(__name__)
+
+_REPAIR_IS_ON = (
+    "Spiders get each page as a browser would repair it: tables gain a tbody, forms may change, "
+    'and response.text is rewritten. Set BIU_NORMALIZE to "tree" to keep the text, to False to '
+    "keep everything, or to True to drop this line. See docs/pitfalls.rst of scrapy-biu."
+)
 
 
 class NormalizeMiddleware:
@@ -31,7 +39,9 @@ class NormalizeMiddleware:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._config = enabled_config(crawler.settings)
-        self._watch = HarmWatch(crawler)
+        check_scrapy()
+        if crawler.settings["BIU_NORMALIZE"] is None:
+            logger.info(_REPAIR_IS_ON)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -61,18 +71,15 @@ class NormalizeMiddleware:
 
     def _repaired(self, original: TextResponse, rewrite: bool) -> TextResponse:
         tree = SharedTree(original.text, get_base_url(original))
-        self._watch.check_forms(original, tree.root, tree.lxml_root)
         response = original
         if rewrite:
             try:
                 response = rewritten(original, tree.root, tree.markup)
             except UnsafeRewriteError as reason:
                 count(self._crawler, f"unchanged/{reason}")
-            self._watch.check_body(original, response)
-        selector = selector_of(tree, partial(self._watch.missed_rows, response.url))
+        selector = Selector(root=tree.lxml_root, type="html", shared_tree=tree)
         selector.response = weakref.proxy(response)  # no cycle, so the tree goes with the response
-        response._cached_selector = selector
-        repaired_trees[response] = tree
+        set_selector(response, selector)
         count(self._crawler, "normalized")
         return response
 
@@ -85,6 +92,6 @@ def _is_for_spider(request: Request, response: Response) -> bool:
         or response.status in (206, 304)
         or not response.body
         or urlparse_cached(request).path == "/robots.txt"  # as SitemapSpider asks for it
-        or response in repaired_trees
+        or repaired_tree(response)
         or response in failed
     )

@@ -10,12 +10,11 @@ from scrapy.http import Response
 from scrapy_biu.crawl import items
 from scrapy_biu.crawl.attached import AttachedValues
 from scrapy_biu.crawl.feeds import check_feeds
-from scrapy_biu.crawl.logs import BriefItems
-from scrapy_biu.crawl.origin import Origin, current_origin, track_origins
+from scrapy_biu.crawl.logs import BriefItems, warn
 from scrapy_biu.crawl.segmenter import Segmenter
 from scrapy_biu.crawl.settings import enabled_config
+from scrapy_biu.scrapy_internals import Origin, check_scrapy, current_origin, track_origins
 
-logger = logging.getLogger(__name__)
 _ITEM_LOGGER = logging.getLogger("scrapy.core.scraper")
 
 
@@ -28,12 +27,14 @@ class BiuPipeline:
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._config = enabled_config(crawler.settings)
+        config = enabled_config(crawler.settings)
+        check_scrapy()
         check_feeds(crawler)
-        self._segmenter = Segmenter(crawler, self._config)
+        self._fields = config.item_fields
+        self._segmenter = Segmenter(crawler, config)
         self._attached = AttachedValues()
         self._warned: set[type] = set()
-        self._brief_items = BriefItems(self._config)
+        self._brief_items = BriefItems(self._fields)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -80,14 +81,11 @@ class BiuPipeline:
         return items.is_unset(item, name) or ItemAdapter(item)[name] in self._attached
 
     def _declared_fields(self, item: Any) -> list[str]:
-        config = self._config
-        missing = [name for name in config.item_fields if items.lacks_field(item, name)]
+        """Those of our fields that the item's class has. A class that lacks any gets a warning."""
+        missing = [name for name in self._fields if items.lacks_field(item, name)]
         if missing and type(item) not in self._warned:
             self._warned.add(type(item))
-            logger.warning(
-                "%s has no field for scrapy-biu to fill. Add to the class: %s",
-                type(item).__qualname__,
-                "; ".join(items.declaration(item, n, config.item_fields[n]) for n in missing),
-                extra={"spider": self._crawler.spider},
-            )
-        return [name for name in config.item_fields if name not in missing]
+            lines = (items.declaration(item, name, self._fields[name].type) for name in missing)
+            message = "%s has no field for scrapy-biu to fill. Add to the class: %s"
+            warn(self._crawler, message, type(item).__qualname__, "; ".join(lines))
+        return [name for name in self._fields if name not in missing]

@@ -10,6 +10,7 @@ from w3lib.encoding import read_bom
 
 from scrapy_biu.markup import sniff
 from scrapy_biu.markup.table_fragments import with_missing_tables
+from scrapy_biu.scrapy_internals import set_text
 
 _DIGEST_HEADERS = ("Content-MD5", "Content-Digest", "Repr-Digest", "Digest")
 _ASCII_BYTES = bytes(range(128))
@@ -97,7 +98,7 @@ def _with_text(response: HtmlResponse, text: str) -> HtmlResponse:
     except UnicodeError:
         raise UnsafeRewriteError("encoding") from None
     if is_unicode:
-        repaired._cached_ubody = text  # saves decoding it again
+        set_text(repaired, text)
     elif repaired.text != text or _high_bytes(repaired.body) != _high_bytes(response.body):
         raise UnsafeRewriteError("encoding")
     return repaired

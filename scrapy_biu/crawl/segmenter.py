@@ -11,11 +11,12 @@ from scrapy.http import Response
 from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.defer import DeferredLock
 
-from scrapy_biu.crawl.failures import count, failed, report_failure, warn_once
+from scrapy_biu.crawl.logs import count, failed, report_failure, warn
 from scrapy_biu.crawl.settings import Config
 from scrapy_biu.crawl.values import Packed, packed_values, sheet_urls
 from scrapy_biu.crawl.workers import Workers
-from scrapy_biu.sources import load, portable, repaired_trees, why_no_page
+from scrapy_biu.scrapy_internals import set_min_response_size
+from scrapy_biu.sources import load, portable, repaired_tree, why_no_page
 
 # Warn once a page's units are on this many items, or their copies take this many bytes.
 _MANY_ITEMS = 20
@@ -44,6 +45,7 @@ class Segmenter:
         self._config = config
         self._results: WeakKeyDictionary[Response, _Result] = WeakKeyDictionary()
         self._workers = Workers(config.workers, config.timeout)
+        self._has_warned_of_repeats = False
         self._fetcher = None
         if config.linked_sheets:
             from scrapy_biu.crawl.stylesheets.fetcher import SheetFetcher
@@ -63,10 +65,7 @@ class Segmenter:
         counts from its arrival, and not only once an item of it has reached the pipeline.
         """
         if self.waits:
-            assert self._crawler.engine is not None
-            slot = self._crawler.engine.scraper.slot
-            assert slot is not None
-            slot.MIN_RESPONSE_SIZE = _MIN_WAITING_BYTES
+            set_min_response_size(self._crawler, _MIN_WAITING_BYTES)
 
     def values(self, response: Response, option: object) -> dict[str, Any]:
         """The values by field, given the request's `meta["biu"]`."""
@@ -75,7 +74,7 @@ class Segmenter:
             if self._is_to_segment(response, result):
                 rules = config.rules_for(option)
                 document = load(response, None, config.max_size)
-                self._store(result, packed_values(document, config, rules))
+                self._store(response, result, packed_values(document, config, rules))
         return self._next_values(result, response.url)
 
     async def values_async(self, response: Response, option: object) -> dict[str, Any]:
@@ -85,7 +84,7 @@ class Segmenter:
         try:
             with self._reporting(response):
                 if self._is_to_segment(response, result):
-                    self._store(result, await self._segment_async(response, option))
+                    self._store(response, result, await self._segment_async(response, option))
             return self._next_values(result, response.url)
         finally:
             result.turn.release()
@@ -104,7 +103,7 @@ class Segmenter:
         )
         sheets = None
         if self._fetcher and rules.stylesheets:
-            if response in repaired_trees:  # a worker would have to parse it once more
+            if repaired_tree(response):  # a worker would have to parse it once more
                 urls = sheet_urls(load(response, None, config.max_size))
             else:
                 urls = await self._workers.run(sheet_urls, source)
@@ -125,17 +124,22 @@ class Segmenter:
             count(self._crawler, f"skipped/{reason}")
         return not reason
 
-    def _store(self, result: _Result, packed: Packed) -> None:
+    def _store(self, response: Response, result: _Result, packed: Packed) -> None:
         result.packed = packed
         count(self._crawler, "pages")
         count(self._crawler, "units", packed.units)
+        for name, cause in packed.failures.items():
+            count(self._crawler, f"failed_fields/{name}")
+            warn(self._crawler, "Cannot give the %s of %s: %s", name, response.url, cause)
 
     def _next_values(self, result: _Result, url: str) -> dict[str, Any]:
         packed = result.packed
         repeated_bytes = result.items * len(packed.data)
         result.items += 1
-        if packed.units and (result.items >= _MANY_ITEMS or repeated_bytes > _MANY_BYTES):
-            warn_once(self._crawler, _REPEATED, url)
+        is_wasteful = packed.units and (result.items >= _MANY_ITEMS or repeated_bytes > _MANY_BYTES)
+        if is_wasteful and not self._has_warned_of_repeats:
+            self._has_warned_of_repeats = True
+            warn(self._crawler, _REPEATED, url)
         if self._config.attach == "first":
             result.packed = Packed()
         return packed.unpack()

@@ -7,29 +7,20 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from scrapy.exceptions import NotConfigured
 from scrapy.settings import BaseSettings
 
 from scrapy_biu import limits
+from scrapy_biu.fields import FIELDS, Field
 from scrapy_biu.reading.rules import DELETE_RULES, Rules
-from scrapy_biu.units.unit import KEYS
+from scrapy_biu.units.unit import KEYS, Unit
 
 Normalize = bool | Literal["tree"]
 
 _DOMAIN = re.compile(r"\*|[\w.-]+")
-# The options that name an item field, and the type of the value that goes in it.
-_FIELD_TYPES = {
-    "field": "list",
-    "xhtml_field": "str",
-    "tree_field": "dict",
-    "markdown_field": "str",
-    "metadata_field": "dict",
-    "tables_field": "list",
-    "pairs_field": "list",
-    "records_field": "list",
-}
+_UNITS = Field(list, "unit")
 
 
 @dataclass(frozen=True)
@@ -37,18 +28,12 @@ class Config:
     """The settings of one crawl. See docs/settings.rst."""
 
     rules: Rules
+    fields: Mapping[str, str]  # those of `FIELDS` that are wanted, and their names on an item
     enabled: bool = True
     normalize: Normalize = True
     attach: Literal["all", "first"] = "all"
     field: str = "bius"
     unit_fields: tuple[str, ...] = KEYS
-    xhtml_field: str | None = None
-    tree_field: str | None = None
-    markdown_field: str | None = None
-    metadata_field: str | None = None
-    tables_field: str | None = None
-    pairs_field: str | None = None
-    records_field: str | None = None
     spans: bool = False
     main_content: bool = False
     linked_sheets: bool = False
@@ -58,15 +43,23 @@ class Config:
     timeout: float | None = 30
 
     @property
-    def item_fields(self) -> dict[str, str]:
-        """The name of each field to fill, and the name of its value's type."""
-        names = {option: getattr(self, option) for option in _FIELD_TYPES}
-        return {name: _FIELD_TYPES[option] for option, name in names.items() if name}
+    def item_fields(self) -> dict[str, Field]:
+        """All that is to be filled, the units included, by its name on an item."""
+        return {self.field: _UNITS} | {key: FIELDS[name] for name, key in self.fields.items()}
+
+    @property
+    def metadata_field(self) -> str | None:
+        """The one field that also goes with each row of a feed."""
+        return self.fields.get("metadata")
 
     @property
     def unit_keys(self) -> tuple[str, ...]:
         """The keys that each unit has."""
         return (*self.unit_fields, "spans") if self.spans else self.unit_fields
+
+    def item_values(self, units: list[Unit], values: Mapping[str, Any]) -> dict[str, Any]:
+        """The units and the values of the wanted fields, by their names on an item."""
+        return {self.field: units} | {key: values[name] for name, key in self.fields.items()}
 
     def normalize_for(self, overrides: object) -> Normalize:
         """How far to repair a request's response, given its `meta["biu"]`."""
@@ -75,7 +68,7 @@ class Config:
         if not isinstance(overrides, Mapping) or overrides.get("normalize") is None:
             return self.normalize
         try:
-            return _normalize(overrides["normalize"])
+            return cast("Normalize", _switch(overrides["normalize"], "tree"))
         except ValueError as error:
             raise ValueError(f'meta["biu"]["normalize"] is wrong: {error}') from None
 
@@ -114,13 +107,13 @@ def read_config(settings: BaseSettings) -> Config:
                 options[option] = value
         except (TypeError, ValueError) as error:
             raise ValueError(f"{name} is wrong: {error}") from None
-    config = Config(rules, **options)
-    for name in config.item_fields:
-        same = [
-            f"BIU_{option.upper()}" for option in _FIELD_TYPES if getattr(config, option) == name
-        ]
-        if len(same) > 1:
-            raise ValueError(f"{' and '.join(same)} must differ")
+    fields = {name: key for name in FIELDS if (key := options.pop(f"{name}_field", None))}
+    config = Config(rules, fields, **options)
+    taken = {config.field: "BIU_FIELD"}
+    for name, key in fields.items():
+        setting = f"BIU_{name.upper()}_FIELD"
+        if taken.setdefault(key, setting) != setting:
+            raise ValueError(f"{taken[key]} and {setting} must differ")
     return config
 
 
@@ -132,26 +125,16 @@ def enabled_config(settings: BaseSettings) -> Config:
     return config
 
 
-def _switch(value: Any) -> bool:
+def _switch(value: Any, word: str | None = None) -> Any:
+    """True or False, however it is written, or the one other word that the setting takes."""
+    if word and value == word:
+        return word
     if value in (True, "1", "True", "true"):
         return True
     if value in (False, "0", "False", "false"):
         return False
-    raise ValueError(f"expected True or False, not {value!r}")
-
-
-def _normalize(value: Any) -> Normalize:
-    try:
-        return "tree" if value == "tree" else _switch(value)
-    except ValueError:
-        raise ValueError(f'expected True, False or "tree", not {value!r}') from None
-
-
-def _stylesheets(value: Any) -> bool:
-    try:
-        return value == "linked" or _switch(value)
-    except ValueError:
-        raise ValueError(f'expected True, False or "linked", not {value!r}') from None
+    choices = f'True, False or "{word}"' if word else "True or False"
+    raise ValueError(f"expected {choices}, not {value!r}")
 
 
 def _attach(value: Any) -> Any:
@@ -160,15 +143,9 @@ def _attach(value: Any) -> Any:
     return value
 
 
-def _size(value: Any) -> int:
+def _number(value: Any, of: str) -> int:
     if not str(value).isdecimal():
-        raise ValueError(f"expected a number of bytes, not {value!r}")
-    return int(value) or sys.maxsize
-
-
-def _workers(value: Any) -> int:
-    if not str(value).isdecimal():
-        raise ValueError(f"expected a number of processes, not {value!r}")
+        raise ValueError(f"expected a number of {of}, not {value!r}")
     return int(value)
 
 
@@ -189,7 +166,7 @@ def _optional_field(value: Any) -> str | None:
 
 
 def _selectors(value: Any) -> Any:
-    """From the command line, a JSON list or one selector: selectors have commas of their own."""
+    """A list of selectors. A string is a JSON list or one selector, which may have commas."""
     if not isinstance(value, str):
         return value
     with suppress(ValueError):
@@ -199,6 +176,7 @@ def _selectors(value: Any) -> Any:
 
 
 def _names(value: Any) -> Any:
+    """A list of names. A string is a JSON list, or names with commas between them."""
     listed = _selectors(value)
     return [name.strip() for name in value.split(",")] if listed == [value] else listed
 
@@ -221,29 +199,23 @@ def _unit_keys(value: Any) -> tuple[str, ...]:
 # The function that checks and converts each setting.
 _SETTINGS: dict[str, Callable[[Any], Any]] = {
     **{f"BIU_DELETE_{rule.upper()}": _switch for rule in DELETE_RULES},
+    **{f"BIU_{name.upper()}_FIELD": _optional_field for name in FIELDS},
     "BIU_DROP": _selectors,
     "BIU_UNWRAP": _selectors,
     "BIU_KEEP": _selectors,
     "BIU_KEEP_ATTRIBUTES": _names,
     "BIU_ROOT": lambda selector: None if selector == "" else selector,
-    "BIU_STYLESHEETS": _stylesheets,
+    "BIU_STYLESHEETS": lambda value: bool(_switch(value, "linked")),
     "BIU_STYLESHEET_DOMAINS": _domains,
     "BIU_LITERAL": _switch,
     "BIU_ENABLED": _switch,
-    "BIU_NORMALIZE": _normalize,
+    "BIU_NORMALIZE": lambda value: _switch(value, "tree"),
     "BIU_ATTACH": _attach,
     "BIU_FIELD": _field,
     "BIU_UNIT_FIELDS": _unit_keys,
-    "BIU_XHTML_FIELD": _optional_field,
-    "BIU_TREE_FIELD": _optional_field,
-    "BIU_MARKDOWN_FIELD": _optional_field,
-    "BIU_METADATA_FIELD": _optional_field,
-    "BIU_TABLES_FIELD": _optional_field,
-    "BIU_PAIRS_FIELD": _optional_field,
-    "BIU_RECORDS_FIELD": _optional_field,
     "BIU_SPANS": _switch,
     "BIU_MAIN_CONTENT": _switch,
-    "BIU_MAX_SIZE": _size,
-    "BIU_WORKERS": _workers,
+    "BIU_MAX_SIZE": lambda value: _number(value, "bytes") or sys.maxsize,
+    "BIU_WORKERS": lambda value: _number(value, "processes"),
     "BIU_TIMEOUT": _seconds,
 }

@@ -1,12 +1,14 @@
 """From a page to the values of an item's fields. This runs in a worker, if there are any."""
 
 import marshal
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
+from scrapy_biu.crawl.logs import cause
 from scrapy_biu.crawl.settings import Config
 from scrapy_biu.css.links import linked_urls
+from scrapy_biu.fields import FIELDS
 from scrapy_biu.page import Page
 from scrapy_biu.reading.rules import Rules
 from scrapy_biu.sources import Document, Markup, as_document
@@ -19,11 +21,11 @@ class Packed:
 
     data: bytes = marshal.dumps({})
     units: int = 0
-    # Most pages have one item, and that can have the originals.
-    originals: dict[str, Any] | None = None
+    failures: dict[str, str] = field(default_factory=dict)  # the cause, by the field's name
+    originals: dict[str, Any] | None = None  # most pages have one item, which needs no copy
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Packed, (self.data, self.units)  # a worker sends the bytes alone
+        return Packed, (self.data, self.units, self.failures)  # a worker sends no originals
 
     def unpack(self) -> dict[str, Any]:
         values, self.originals = self.originals, None
@@ -40,25 +42,30 @@ def packed_values(
     source: Markup | Document, config: Config, rules: Rules, sheets: Mapping[str, str] | None = None
 ) -> Packed:
     """Segment a page, and work out all that goes on its items."""
-    keys = {*config.unit_keys, *(KEYS if config.markdown_field else ())}
+    needs_all_keys = any(FIELDS[name].needs_all_keys for name in config.fields)
+    keys = {*config.unit_keys, *(KEYS if needs_all_keys else ())}
     page = Page(as_document(source), rules, config.main_content, keys, sheets)
-    values = field_values(page, config)
-    return Packed(marshal.dumps(values), len(page.units), values)
+    values, failures = field_values(page, config.fields, config.unit_keys)
+    item = config.item_values(page.units, values)
+    return Packed(marshal.dumps(item), len(page.units), failures, item)
 
 
-def field_values(page: Page, config: Config) -> dict[str, Any]:
-    """What goes on an item. The page's units are left with the chosen keys."""
-    # Markdown needs every key, while the tree and the records hold units as the item does.
-    markdown = page.markdown() if config.markdown_field else None
-    keep_keys(page.units, config.unit_keys)
-    makers = {
-        config.field: lambda: page.units,
-        config.xhtml_field: page.xhtml,
-        config.tree_field: page.tree,
-        config.markdown_field: lambda: markdown,
-        config.metadata_field: page.metadata,
-        config.tables_field: page.tables,
-        config.pairs_field: page.pairs,
-        config.records_field: page.records,
-    }
-    return {name: make() for name, make in makers.items() if name}
+def field_values(
+    page: Page, names: Iterable[str], unit_keys: Collection[str]
+) -> tuple[dict[str, Any], dict[str, str]]:
+    """The value of each named field, and the causes of those that failed and are `None`.
+
+    The page's units are left with `unit_keys` alone. Fields that need more keys come first, and
+    those that hold units, such as the records, have them as the item does.
+    """
+    values: dict[str, Any] = {}
+    failures = {}
+    for name in sorted(names, key=lambda name: not FIELDS[name].needs_all_keys):
+        if not FIELDS[name].needs_all_keys:
+            keep_keys(page.units, unit_keys)
+        try:
+            values[name] = getattr(page, name)()
+        except Exception as error:
+            values[name], failures[name] = None, cause(error)
+    keep_keys(page.units, unit_keys)
+    return values, failures

@@ -1,21 +1,22 @@
 """Running the work on a page in other processes, which may die or be ended without harm.
 
-When one process of a loky executor dies, all of that executor's tasks fail. So each worker has an
-executor of its own, and a thread that hands it one task at a time and watches the clock.
+Each worker is a plain subprocess that runs this module. A thread hands it one task at a time
+through its pipes, and watches the clock. A process pool would not do: when one of its processes
+dies all of its tasks fail, and it cannot start inside another pool.
 """
 
 import asyncio
 import os
 import pickle
-import shutil
 import signal
+import subprocess
+import sys
 import threading
-import time
-from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from importlib import import_module
-from pathlib import Path
-from tempfile import mkdtemp
+from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from scrapy.utils.asyncio import is_asyncio_available
@@ -27,7 +28,8 @@ T = TypeVar("T")
 
 # Each worker is meant to use one core, so NumPy gets no threads of its own.
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-_WATCH_INTERVAL = 0.5  # seconds
+_START_TIMEOUTS = (10, 60)  # seconds for each try. The second is for a machine that is just slow
+_READY = b"scrapy-biu is ready\n"
 
 
 class Workers:
@@ -36,7 +38,7 @@ class Workers:
     def __init__(self, count: int, timeout: float | None) -> None:
         self._timeout = timeout
         self._threads = ThreadPoolExecutor(count, "scrapy-biu") if count else None
-        self._workers: dict[int, _Worker] = {}  # by thread
+        self._processes: dict[int, subprocess.Popen[bytes]] = {}  # by thread
 
     async def run(self, function: Callable[..., T], *args: Any) -> T:
         """Call a function of a module. Its arguments and its result must pickle.
@@ -51,82 +53,74 @@ class Workers:
         """Drop the tasks that have not begun, wait for the others, and end the processes."""
         if self._threads is not None:
             self._threads.shutdown(cancel_futures=True)
-        while self._workers:
-            self._workers.popitem()[1].end()
+        while self._processes:
+            _end(self._processes.popitem()[1])
 
     def _run_on_thread(self, function: Callable[..., T], args: tuple[Any, ...]) -> T:
-        worker = self._workers.setdefault(threading.get_ident(), _Worker())
-        try:
-            return worker.run(function, args, self._timeout)
-        except TimeoutError:
-            worker.end()
-            message = f"page took more than {self._timeout:g} seconds (BIU_TIMEOUT)"
-            raise ParseError(message, "timeout") from None
-        except BrokenExecutor:
-            worker.end()
-            raise ParseError("its worker died, perhaps for lack of memory", "worker_died") from None
-
-
-class _Worker:
-    """One process. After `end`, the next task starts a new one.
-
-    Tasks and results go through a file. A process that is killed halfway through a long message
-    would leave the executor waiting on its pipe for ever.
-    """
-
-    def __init__(self) -> None:
-        self._executor: Any = None
-        self._pid = 0
-        self._folder = Path()
-
-    def run(self, function: Callable[..., T], args: tuple[Any, ...], timeout: float | None) -> T:
+        thread = threading.get_ident()
         # A process that died between two tasks is not the fault of the next one.
-        if self._executor is not None and not _is_running(self._pid):
-            self.end()
-        if self._executor is None:
-            self._start(function.__module__)
-        file = self._folder / "task"
-        _put((function, args), file)
-        self._executor.submit(_run_task, file).result(timeout)
-        result: T = _get(file)
+        if thread not in self._processes or self._processes[thread].poll() is not None:
+            self._processes[thread] = _start(function.__module__)
+        process: Any = self._processes[thread]
+        task = pickle.dumps((function, args))
+        with _killed_after(self._timeout, process) as is_late:
+            try:
+                pickle.dump(task, process.stdin)
+                process.stdin.flush()
+                result: T | Exception = pickle.loads(pickle.load(process.stdout))
+            except (OSError, EOFError, pickle.UnpicklingError):
+                _end(process)
+                result = ParseError("its worker died, perhaps for lack of memory", "worker_died")
+        if is_late.is_set():
+            _end(process)
+            message = f"page took more than {self._timeout:g} seconds (BIU_TIMEOUT)"
+            raise ParseError(message, "timeout")
+        if isinstance(result, Exception):
+            raise result
         return result
 
-    def end(self) -> None:
-        if self._executor is not None:
-            self._executor.shutdown(kill_workers=True)
-            self._executor = None
-            shutil.rmtree(self._folder, ignore_errors=True)
 
-    def _start(self, module: str) -> None:
-        from loky import ProcessPoolExecutor  # type: ignore[import-untyped]
-
-        self._folder = Path(mkdtemp(prefix="scrapy-biu-"))
-        (self._folder / "task").touch()
-        self._executor = ProcessPoolExecutor(
-            1, initializer=_set_up_process, initargs=(os.getpid(), self._folder), env=_ONE_THREAD
+def _start(module: str) -> subprocess.Popen[bytes]:
+    """A worker that has imported the module, so that this is not on the first page's clock."""
+    for timeout in _START_TIMEOUTS:
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__, module],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+            # Signals to the crawl's group must not reach it. Windows has a flag of its own.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
-        # Waiting here keeps the start and the task's imports off the first page's clock.
-        self._pid = self._executor.submit(_get_ready, module).result()
+        with _killed_after(timeout, process):
+            if any(line.endswith(_READY) for line in process.stdout or ()):
+                return process
+        _end(process)
+    raise ParseError("its worker did not start", "worker_died")
 
 
-def _put(message: object, file: Path) -> None:
-    # A pickle says where it ends, so the file is not emptied first: that would flush it to disk.
-    with file.open("r+b") as stream:
-        pickle.dump(message, stream)
+def _end(process: subprocess.Popen[bytes]) -> None:
+    with suppress(OSError), process:  # this closes its pipes, and waits for it
+        process.kill()
 
 
-def _get(file: Path) -> Any:
-    with file.open("rb") as stream:
-        return pickle.load(stream)
+@contextmanager
+def _killed_after(
+    seconds: float | None, process: subprocess.Popen[bytes]
+) -> Iterator[threading.Event]:
+    """Kill the process if the block takes too long. The event says whether it did."""
+    is_late, is_done = threading.Event(), threading.Event()
 
+    def watch() -> None:
+        if not is_done.wait(seconds):
+            is_late.set()
+            process.kill()
 
-def _is_running(pid: int) -> bool:
-    import psutil
-
+    threading.Thread(target=watch, daemon=True).start()
     try:
-        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
+        yield is_late
+    finally:
+        is_done.set()
 
 
 async def _finished(future: Future[T]) -> T:
@@ -143,26 +137,40 @@ async def _finished(future: Future[T]) -> T:
 # What follows runs in the workers.
 
 
-def _get_ready(module: str) -> int:
-    """Import the module of the coming task, and give this process's id."""
+def _serve(module: str) -> None:
+    # A service manager signals every process, but the crawl still finishes its pages.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)
+    results = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # so that nothing that is printed is taken for a result
+    tasks: SimpleQueue[bytes] = SimpleQueue()
+    threading.Thread(target=_receive, args=[tasks], daemon=True).start()
     import_module(module)
-    return os.getpid()
+    results.write(_READY)
+    while True:
+        results.flush()
+        pickle.dump(_outcome(tasks.get()), results)
 
 
-def _run_task(file: Path) -> None:
-    function, args = _get(file)
-    _put(function(*args), file)
+def _receive(tasks: SimpleQueue[bytes]) -> None:
+    """Queue the tasks. The pipe closes when the crawl ends or is killed, and that ends us."""
+    try:
+        while True:
+            tasks.put(pickle.load(sys.stdin.buffer))
+    finally:
+        os._exit(0)
 
 
-def _set_up_process(parent: int, folder: Path) -> None:
-    # Ctrl-C reaches every process of the terminal, but the crawl still finishes its pages.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with, args=(parent, folder), daemon=True).start()
+def _outcome(task: bytes) -> bytes:
+    """The pickled result of a task, or its exception."""
+    try:
+        function, args = pickle.loads(task)
+        return pickle.dumps(function(*args))
+    except Exception as error:
+        with suppress(Exception):  # not every exception survives pickling
+            return pickle.dumps(pickle.loads(pickle.dumps(error)))
+        return pickle.dumps(RuntimeError(repr(error)))
 
 
-def _end_with(parent: int, folder: Path) -> None:
-    """A crawl that is killed cannot end its workers, so each watches for that."""
-    while _is_running(parent):
-        time.sleep(_WATCH_INTERVAL)
-    shutil.rmtree(folder, ignore_errors=True)
-    os._exit(1)
+if __name__ == "__main__":
+    _serve(sys.argv[1])

@@ -1,21 +1,30 @@
-"""One request on behalf of a page: what it carries, and how it is sent."""
+"""Requests on behalf of a page: what they carry, and a cache of what they gave."""
 
-from typing import Any
+import sys
+from collections.abc import Callable, Coroutine
+from typing import Any, Generic, TypeVar
+from urllib.parse import urlsplit
 
+from cachetools import LRUCache
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
-from scrapy.utils.defer import maybe_deferred_to_future
+from scrapy.utils.defer import deferred_from_coro, maybe_deferred_to_future
+from twisted.internet.defer import Deferred
+from twisted.python.failure import Failure
 from w3lib.url import safe_url_string
 
-from scrapy_biu.crawl.stylesheets.hosts import origin, same_origin
 from scrapy_biu.css.limits import MAX_SHEET_SIZE
 from scrapy_biu.css.links import sheet_url
+from scrapy_biu.scrapy_internals import has_own_proxy
+
+T = TypeVar("T")
 
 TIMEOUT = 15  # seconds
 RETRIES = 1
 
+_BYTES_PER_ENTRY = 500
 _HARMLESS_HEADERS = ("user-agent", "accept-language", "accept-encoding")
 _SESSION_META = ("cookiejar", "dont_merge_cookies")
 
@@ -37,7 +46,7 @@ def request_for(url: str, page: Response, crawler: Crawler) -> Request:
     headers: dict[str, Any] = {}
     copied_meta: list[str] = []
     copied_headers = ["User-Agent"]
-    if same_origin(url, page.url) and same_origin(url, sent.url):
+    if origin(url) == origin(page.url) == origin(sent.url):
         copied_meta += _SESSION_META
         copied_headers.append("Authorization")
         if not settings.getbool("COOKIES_ENABLED") or sent.meta.get("dont_merge_cookies"):
@@ -47,8 +56,8 @@ def request_for(url: str, page: Response, crawler: Crawler) -> Request:
         names = ["Authorization", "Cookie", *settings.getdict("DEFAULT_REQUEST_HEADERS")]
         headers = {name.title(): None for name in names if name.lower() not in _HARMLESS_HEADERS}
         meta["dont_merge_cookies"] = True
-    if "proxy" in sent.meta and not sent.meta.get("_scheme_proxy"):  # the spider chose a proxy
-        copied_meta += ["proxy", "_auth_proxy"]
+    if has_own_proxy(sent):
+        copied_meta.append("proxy")
         copied_headers.append("Proxy-Authorization")
     meta |= {key: sent.meta[key] for key in copied_meta if key in sent.meta}
     headers |= {name: sent.headers[name] for name in copied_headers if sent.headers.get(name)}
@@ -56,17 +65,10 @@ def request_for(url: str, page: Response, crawler: Crawler) -> Request:
     return Request(url, NO_CALLBACK, headers=headers, meta=meta)
 
 
-async def download(request: Request, crawler: Crawler) -> Response:
-    """Send a request through the downloader and its middlewares.
-
-    `engine.download_async` would announce the response as a page, and so use up the crawl's
-    `CLOSESPIDER_PAGECOUNT`.
-    """
-    assert crawler.engine is not None
-    result: Request | Response = request
-    while isinstance(result, Request):  # a middleware asks for another try
-        result = await maybe_deferred_to_future(crawler.engine.downloader.fetch(result))
-    return result
+def origin(url: str) -> str:
+    """The URL's scheme, host and port, without any user name and password."""
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}"
 
 
 def redirect_target(response: Response, url: str) -> str | None:
@@ -75,3 +77,32 @@ def redirect_target(response: Response, url: str) -> str | None:
     if response.status not in (301, 302, 303, 307, 308) or not location:
         return None
     return sheet_url(url, safe_url_string(location))
+
+
+class DownloadCache(Generic[T]):
+    """Keeps the results that were used last. All who ask for one URL at once share a download."""
+
+    def __init__(self, max_bytes: int, size_of: Callable[[T], int] = sys.getsizeof) -> None:
+        self._size_of = size_of
+        self._done: LRUCache[str, tuple[T, int]] = LRUCache(max_bytes, lambda entry: entry[1])
+        self._waiting: dict[str, list[Deferred[T]]] = {}
+
+    async def get(self, url: str, download: Callable[[], Coroutine[Any, Any, T]]) -> T:
+        """The result for the URL. `download` is called only if it is neither known nor coming."""
+        if url in self._done:
+            return self._done[url][0]
+        waiter: Deferred[T] = Deferred()
+        if url in self._waiting:
+            self._waiting[url].append(waiter)
+        else:
+            self._waiting[url] = [waiter]
+            deferred_from_coro(download()).addBoth(self._finish, url)
+        return await maybe_deferred_to_future(waiter)
+
+    def _finish(self, result: T | Failure, url: str) -> None:
+        if not isinstance(result, Failure):
+            size = self._size_of(result) + len(url) + _BYTES_PER_ENTRY
+            if size <= self._done.maxsize:
+                self._done[url] = result, size
+        for waiter in self._waiting.pop(url):
+            waiter.callback(result)  # given a failure, this raises it in the waiter

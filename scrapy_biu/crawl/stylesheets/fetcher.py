@@ -4,18 +4,20 @@ import logging
 import re
 from collections.abc import Iterable
 
+from scrapy import exceptions
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.utils.defer import deferred_from_coro, maybe_deferred_to_future
+from twisted.internet.defer import CancelledError
+from twisted.internet.error import TimeoutError as TwistedTimeoutError
 from w3lib.url import safe_url_string
 
-from scrapy_biu.crawl.failures import count
-from scrapy_biu.crawl.stylesheets.cache import DownloadCache
-from scrapy_biu.crawl.stylesheets.downloads import download, redirect_target, request_for
-from scrapy_biu.crawl.stylesheets.hosts import Hosts
-from scrapy_biu.crawl.stylesheets.robots import Robots
+from scrapy_biu.crawl.logs import count
+from scrapy_biu.crawl.stylesheets.downloads import DownloadCache, redirect_target, request_for
+from scrapy_biu.crawl.stylesheets.permissions import Permissions
 from scrapy_biu.css.gathering import Gathering, decode
 from scrapy_biu.css.limits import MAX_SHEET_SIZE
+from scrapy_biu.scrapy_internals import download_quietly
 
 logger = logging.getLogger(__name__)
 
@@ -24,6 +26,9 @@ _AT_ONCE = 8  # downloads for one page
 _HOSTS_NAMED = 10
 _CSS_TYPES = ("text/css", "text/plain", "application/octet-stream", "")
 _MARKUP = re.compile(rb"\s*+<(?!!--)")
+# Scrapy 2.14 has no classes of its own for these, and raises Twisted's.
+_TimedOut: type[Exception] = getattr(exceptions, "DownloadTimeoutError", TwistedTimeoutError)
+_Cancelled: type[Exception] = getattr(exceptions, "DownloadCancelledError", CancelledError)
 
 # A sheet's text, its bytes if the page must say their encoding, or None if it cannot be had.
 _Fetched = str | bytes | None
@@ -40,8 +45,7 @@ class SheetFetcher:
 
     def __init__(self, crawler: Crawler, domains: Iterable[str] = ()) -> None:
         self._crawler = crawler
-        self._hosts = Hosts(crawler, domains)
-        self._robots = Robots(crawler, self._hosts)
+        self._permissions = Permissions(crawler, domains)
         self._cache = DownloadCache[_Fetched](CACHE_BYTES)
 
     async def sheets_for(self, page: Response, urls: Iterable[str]) -> dict[str, str]:
@@ -61,7 +65,7 @@ class SheetFetcher:
 
     def close(self) -> None:
         """Log the hosts whose sheets were passed over most often, if any were."""
-        if hosts := self._hosts.passed_over.most_common(_HOSTS_NAMED):
+        if hosts := self._permissions.passed_over.most_common(_HOSTS_NAMED):
             logger.info(
                 "Style sheets on other hosts were passed over: %s. "
                 "To apply them, add their hosts to BIU_STYLESHEET_DOMAINS.",
@@ -72,7 +76,7 @@ class SheetFetcher:
     async def _sheet(self, written_url: str, page: Response) -> str | None:
         try:
             url = safe_url_string(written_url)  # the host is checked as Scrapy will read it
-            allowed = self._hosts.allow(url, page.url)
+            allowed = self._permissions.host_allows(url, page.url)
         except ValueError:
             allowed = False
         # This comes before the cache, so that a page never gains from another page's rights.
@@ -88,8 +92,8 @@ class SheetFetcher:
         sheet: _Fetched = None
         try:
             request = request_for(url, page, self._crawler)
-            if await self._robots.allow(request, page):
-                outcome, sheet = _read(await download(request, self._crawler), url)
+            if await self._permissions.robots_allow(request, page):
+                outcome, sheet = _read(await download_quietly(self._crawler, request), url)
             else:
                 outcome = "forbidden"
         except Exception as error:
@@ -120,10 +124,10 @@ def _read(response: Response, url: str) -> tuple[str, _Fetched]:
 
 
 def _outcome_of(error: Exception) -> str:
-    """The classes of download errors differ between Scrapy's versions, so this goes by name."""
-    name, message = type(error).__name__, str(error)
-    if "Timeout" in name:
-        return "timed_out"
-    if "Cancelled" in name or "DOWNLOAD_MAXSIZE" in message:
+    """The stat that a failed download counts under."""
+    if isinstance(error, exceptions.IgnoreRequest):
+        # With a cause, it comes from a body that grew too large as it was decompressed.
+        return "too_large" if error.__cause__ else "forbidden"
+    if isinstance(error, _Cancelled):
         return "too_large"
-    return "forbidden" if message == "Forbidden by robots.txt" else "failed"
+    return "timed_out" if isinstance(error, _TimedOut) else "failed"

@@ -1,0 +1,147 @@
+"""Every use of a part of Scrapy that it does not document, and a check that each is there."""
+
+import inspect
+import logging
+import weakref
+from collections.abc import Callable
+from contextvars import ContextVar
+from typing import Any, NamedTuple
+
+import scrapy
+from scrapy import Request, Selector
+from scrapy.commands.parse import Command as ParseCommand
+from scrapy.core.downloader import Downloader
+from scrapy.core.scraper import Scraper, Slot
+from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares.httpproxy import HttpProxyMiddleware
+from scrapy.http import Response, TextResponse
+from scrapy.utils.defer import maybe_deferred_to_future
+from twisted.python.failure import Failure
+
+logger = logging.getLogger(__name__)
+
+_ATTRIBUTES = [
+    (Scraper, "start_itemproc_async"),
+    (Scraper, "call_spider_async"),
+    (Slot, "MIN_RESPONSE_SIZE"),
+    (Downloader, "fetch"),
+    (TextResponse, "_cached_selector"),
+    (TextResponse, "_cached_ubody"),
+]
+# Keys of a request's `meta`, each with the class that sets it.
+_META_KEYS = [(ParseCommand, "_callback"), (HttpProxyMiddleware, "_scheme_proxy")]
+
+
+def check_scrapy() -> None:
+    """Raise `RuntimeError` if this Scrapy lacks an attribute that we use.
+
+    A crawl can do without a key of `meta`, so that costs only a warning.
+    """
+    for owner, name in _ATTRIBUTES:
+        if not hasattr(TextResponse("data:,") if owner is TextResponse else owner, name):
+            raise RuntimeError(
+                f"scrapy-biu cannot work with Scrapy {scrapy.__version__}, "
+                f"whose {owner.__name__} has no {name}"
+            )
+    for owner, key in _META_KEYS:
+        methods = filter(inspect.isfunction, vars(owner).values())
+        if not any(key in method.__code__.co_consts for method in methods):
+            logger.warning("scrapy-biu expects %s to set meta[%r]", owner.__module__, key)
+
+
+def cached_selector(response: Response) -> Selector | None:
+    """The response's selector, if it has one yet. `response.selector` would parse the page."""
+    return getattr(response, "_cached_selector", None)
+
+
+def set_selector(response: TextResponse, selector: Selector) -> None:
+    """Have `response.selector`, `css` and `xpath` use this selector."""
+    response._cached_selector = selector
+
+
+def set_text(response: TextResponse, text: str) -> None:
+    """Tell a response what its body decodes to, which saves decoding it."""
+    response._cached_ubody = text
+
+
+def has_own_proxy(request: Request) -> bool:
+    """Whether the project chose the request's proxy. Scrapy also takes one from the environment."""
+    return "proxy" in request.meta and not request.meta.get("_scheme_proxy")
+
+
+def set_min_response_size(crawler: Crawler, size: int) -> None:
+    """Have every response count for at least `size` towards `SCRAPER_SLOT_MAX_ACTIVE_SIZE`."""
+    _engine(crawler).scraper.slot.MIN_RESPONSE_SIZE = size
+
+
+async def download_quietly(crawler: Crawler, request: Request) -> Response:
+    """Send a request through the downloader and its middlewares.
+
+    `engine.download_async` would announce the response as a page, and so use up the crawl's
+    `CLOSESPIDER_PAGECOUNT`.
+    """
+    result: Request | Response = request
+    while isinstance(result, Request):  # a middleware asks for another try
+        result = await maybe_deferred_to_future(_engine(crawler).downloader.fetch(result))
+    return result
+
+
+class Origin(NamedTuple):
+    """Where an item came from. Call `response` for the response, which may be gone."""
+
+    response: Callable[[], Response | None] = lambda: None
+    option: object = None  # its request's meta["biu"]
+    in_parse_command: bool = False
+
+
+_NOWHERE = Origin()
+_origin = ContextVar("scrapy_biu.origin", default=_NOWHERE)
+
+
+def current_origin() -> Origin:
+    """The origin of the item that is now in the pipelines or an exporter."""
+    return _origin.get()
+
+
+def track_origins(crawler: Crawler) -> None:
+    """Wrap two methods of the crawler's scraper, so that `current_origin` has an answer.
+
+    Scrapy does not tell a pipeline which response an item came from. A context variable follows
+    the item through any pipeline that waits or copies.
+    """
+    scraper = _engine(crawler).scraper
+    process_item, call_spider = scraper.start_itemproc_async, scraper.call_spider_async
+
+    async def start_itemproc_async(item: Any, *, response: Response | Failure | None) -> None:
+        token = _origin.set(_origin_of(response))
+        try:
+            await process_item(item, response=response)
+        finally:
+            _origin.reset(token)
+
+    async def call_spider_async(result: Response | Failure, request: Request) -> Any:
+        # `scrapy parse` starts the pipelines from its callback, and lets go of the response.
+        if not isinstance(result, Response) or "_callback" not in request.meta:
+            return await call_spider(result, request)
+        token = _origin.set(Origin(lambda: result, request.meta.get("biu"), in_parse_command=True))
+        try:
+            return await call_spider(result, request)
+        finally:
+            _origin.reset(token)
+
+    scraper.start_itemproc_async = start_itemproc_async
+    scraper.call_spider_async = call_spider_async
+
+
+def _origin_of(source: Response | Failure | None) -> Origin:
+    request = getattr(source, "request", None)
+    option = request.meta.get("biu") if request else None
+    response = getattr(source.value, "response", None) if isinstance(source, Failure) else source
+    if not isinstance(response, Response):
+        return Origin(option=option)
+    # Weak, since a timer or connection that a pipeline starts keeps a copy of the context.
+    return Origin(weakref.ref(response), option)
+
+
+def _engine(crawler: Crawler) -> Any:
+    return crawler.engine
