@@ -2,6 +2,9 @@
 
 The spider runs one selector on each page, follows no link, and writes JSON Lines. The CPU time is
 that of the crawl's own process, without its workers.
+
+The row "RAG" has the README's settings for a RAG corpus, and writes chunks of Markdown. Beside it,
+"trafilatura" has no add-on, and a pipeline that extracts Markdown with metadata and cuts no chunks.
 """
 
 import multiprocessing
@@ -29,20 +32,25 @@ SETTINGS = {
 }
 ADDON = {"ADDONS": {"scrapy_biu.Addon": 500}}
 MAIN = {**ADDON, "BIU_MAIN_CONTENT": True}
-SetUps = dict[str, tuple[dict[str, Any], str]]  # settings and a feed format, by name
+RAG = {**MAIN, "BIU_SPANS": True, "BIU_METADATA_FIELD": "metadata"}
+TRAFILATURA = {"ITEM_PIPELINES": {"benchmarks.crawl.TrafilaturaPipeline": 100}, "ITEM_HTML": True}
+JSONL = {"format": "jsonl"}
+SetUps = dict[str, tuple[dict[str, Any], dict[str, Any]]]  # settings and a feed's options, by name
 SET_UPS: SetUps = {
-    "without": ({}, "jsonl"),
-    "add-on": (ADDON, "jsonl"),
-    "tree": ({**ADDON, "BIU_NORMALIZE": "tree"}, "jsonl"),
-    "pipeline alone": ({**ADDON, "BIU_NORMALIZE": False}, "jsonl"),
-    "text alone": ({**ADDON, "BIU_UNIT_FIELDS": ["text"]}, "jsonl"),
-    "main content": (MAIN, "jsonl"),
-    "main, biu-chunks": (MAIN, "biu-chunks"),
+    "without": ({}, JSONL),
+    "add-on": (ADDON, JSONL),
+    "tree": ({**ADDON, "BIU_NORMALIZE": "tree"}, JSONL),
+    "pipeline alone": ({**ADDON, "BIU_NORMALIZE": False}, JSONL),
+    "text alone": ({**ADDON, "BIU_UNIT_FIELDS": ["text"]}, JSONL),
+    "main content": (MAIN, JSONL),
+    "main, biu-chunks": (MAIN, {"format": "biu-chunks"}),
+    "RAG": (RAG, {"format": "biu-chunks", "item_export_kwargs": {"markdown": True}}),
+    "trafilatura": (TRAFILATURA, JSONL),
 }
 WORKER_SET_UPS: SetUps = {
-    "without": ({}, "jsonl"),
+    "without": ({}, JSONL),
     **{
-        f"{mode}, {count} workers": ({**MAIN, "BIU_NORMALIZE": mode, "BIU_WORKERS": count}, "jsonl")
+        f"{mode}, {count} workers": ({**MAIN, "BIU_NORMALIZE": mode, "BIU_WORKERS": count}, JSONL)
         for mode in (False, "tree", True)
         for count in range((os.cpu_count() or 1) + 1)
     },
@@ -69,13 +77,26 @@ class TitleSpider(Spider):
 
     def parse(self, response: Response) -> Iterator[dict[str, Any]]:
         self.done += 1
-        yield {"url": response.url, "title": response.css("title::text").get()}
+        item = {"url": response.url, "title": response.css("title::text").get()}
+        yield item | {"html": response.text} if self.settings["ITEM_HTML"] else item
 
 
-def crawl(url: str, count: int, settings: dict[str, Any], format_: str) -> Result:
+class TrafilaturaPipeline:
+    def __init__(self) -> None:
+        import trafilatura  # here, so that the other crawls do not hold it in memory
+
+        self._extract = trafilatura.extract
+
+    def process_item(self, item: dict[str, Any]) -> dict[str, Any]:
+        html, url = item.pop("html"), item["url"]
+        item["text"] = self._extract(html, url, output_format="markdown", with_metadata=True)
+        return item
+
+
+def crawl(url: str, count: int, settings: dict[str, Any], feed_options: dict[str, Any]) -> Result:
     with tempfile.TemporaryDirectory() as folder:
         feed = Path(folder, "feed")
-        feeds = {"FEEDS": {feed: {"format": format_, "encoding": "utf-8"}}}
+        feeds = {"FEEDS": {feed: {**feed_options, "encoding": "utf-8"}}}
         process = AsyncCrawlerProcess(SETTINGS | settings | feeds)
         crawler = process.create_crawler(TitleSpider)
         process.crawl(crawler, url=url, count=count)
@@ -85,10 +106,12 @@ def crawl(url: str, count: int, settings: dict[str, Any], format_: str) -> Resul
         return Result(time.process_time() - cpu, time.perf_counter() - clock, feed.stat().st_size)
 
 
-def crawl_apart(url: str, count: int, settings: dict[str, Any], format_: str) -> Result:
+def crawl_apart(
+    url: str, count: int, settings: dict[str, Any], feed_options: dict[str, Any]
+) -> Result:
     # A reactor starts only once in a process.
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(crawl, url, count, settings, format_).result()
+        return pool.submit(crawl, url, count, settings, feed_options).result()
 
 
 def compare(set_ups: SetUps, url: str, count: int, rounds: int) -> None:
