@@ -28,7 +28,7 @@ def agreement(one: set[str], other: set[str]) -> float:
 
 def width(text: str) -> int:
     """A length that compares across scripts: a Chinese or Japanese character counts twice."""
-    return len(text) + len(UNSPACED_CHARACTER.findall(text))
+    return len(text) if text.isascii() else len(text) + len(UNSPACED_CHARACTER.findall(text))
 
 
 def is_sentence(text: str) -> bool:
@@ -40,4 +40,4 @@ def is_prose(text: str) -> bool:
     """Whether a line is too long for a byline, or is a sentence of some length."""
     if len(text) > MAX_SHORT_LINE:
         return True
-    return is_sentence(text) and width(text) > 70 and not _CREDIT.match(text)
+    return width(text) > 70 and is_sentence(text) and not _CREDIT.match(text)

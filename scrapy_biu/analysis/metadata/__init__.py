@@ -25,7 +25,7 @@ class Metadata(TypedDict):
 def page_metadata(page: Analysis) -> Metadata:
     """The metadata of a page."""
     declared = page.declarations
-    credits = Credits(page.reading, page.headline.lines)
+    credits = Credits(page)
     published, modified = publication_dates(declared, credits, page.url)
     site_names = [*declared.site_names, *map(page.site.name_in, declared.titles)]
     return Metadata(

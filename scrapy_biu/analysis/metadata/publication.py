@@ -142,13 +142,15 @@ def _near_dates(credit: Credit, language: str | None) -> list[_Shown]:
     text = credit.text.replace("\t", " ")
     dates = list(_dates_in(credit.before, text, language))
     for box, texts in credit.parts.items():
-        exact = read_date(box.element.attr("datetime") or "", language)
-        is_shown = exact and any(each.iso[:10] == exact[:10] for each in dates)
-        if exact and (is_shown or find_dates(" ".join(texts), language)):
+        value = box.element.attr("datetime")
+        if not (exact := value and read_date(value, language)):
+            continue
+        is_shown = any(each.iso[:10] == exact[:10] for each in dates)
+        if is_shown or find_dates(" ".join(texts), language):
             dates = [
                 each._replace(iso=exact) if _is_same(exact, each.iso) else each for each in dates
             ]
-        elif exact:
+        else:
             label = text.partition(texts[0])[0] + texts[0]
             meaning = _meaning(label)
             if meaning == "unlabelled" and has_hint(box, "modified"):
@@ -166,8 +168,7 @@ def _is_same(exact: str, shown: str) -> bool:
 
 def _far_dates(lines: list[tuple[str, str]], language: str | None) -> Iterator[_Shown]:
     for before, text in lines:
-        if not is_prose(text):
-            dates = list(_dates_in(before, text, language))
+        if not is_prose(text) and (dates := list(_dates_in(before, text, language))):
             # A Chinese notice ends with its date, on a line of its own.
             is_signed = "年" in text[:6] and text.endswith("日") and len(dates) == 1
             is_dateline = is_signed or any(each.meaning == "modified" for each in dates)
