@@ -10,7 +10,7 @@ from scrapy_biu.analysis.shared import Analysis
 from scrapy_biu.fields import FIELDS
 from scrapy_biu.formats.chunking.chunks import Chunk, chunks
 from scrapy_biu.formats.chunking.packing import DEFAULT_MAX_CHARS, ChunkOptions
-from scrapy_biu.formats.inspector.report import Report
+from scrapy_biu.formats.inspector.document import Report
 from scrapy_biu.formats.markdown import markdown
 from scrapy_biu.formats.tree import build_tree
 from scrapy_biu.formats.xhtml import XhtmlWriter

@@ -266,3 +266,16 @@ def test_rows_carry_the_metadata_but_no_other_field(site, tmp_path, format_):
         assert row["text"].endswith("Origin: **Hangzhou**")
     else:
         assert row["spans"] == [{"type": "strong", "start": 8, "end": 16}]
+
+
+class TitledSpider(PageSpider):
+    def parse(self, response):
+        yield {"about": {"title": "Brewing sencha"}}
+
+
+def test_markdown_and_chunks_start_with_the_title_of_the_items_metadata(site, tmp_path):
+    site["/"] = "<title>The Tea Table</title><h1>The Tea Table</h1><h2>Brewing sencha</h2><p>Pour."
+    feeds = {str(tmp_path / name): {"format": name} for name in ("biu-markdown", "biu-chunks")}
+    crawl(site.urls, {**ADDON, "FEEDS": feeds, "BIU_METADATA_FIELD": "about"}, TitledSpider)
+    assert (tmp_path / "biu-markdown").read_text().split("\n\n")[1] == "# Brewing sencha"
+    assert rows((tmp_path / "biu-chunks").read_bytes())[-1]["headings"][0] == "Brewing sencha"

@@ -19,7 +19,7 @@ from scrapy.utils.asyncio import is_asyncio_available
 from twisted.internet.task import deferLater
 
 from scrapy_biu import BiuPipeline, NormalizeMiddleware, Unit, parse
-from scrapy_biu.crawl.attached import AttachedValues
+from scrapy_biu.crawl.items import AttachedValues
 from scrapy_biu.scrapy_internals import check_scrapy
 from tests.crawling import ADDON, PIPELINE, PageSpider, Reply, crawl, run_scrapy, texts
 

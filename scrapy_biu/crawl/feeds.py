@@ -11,11 +11,13 @@ from scrapy.crawler import Crawler
 from scrapy.exporters import BaseItemExporter
 from scrapy.utils.misc import load_object
 
+from scrapy_biu.analysis.headline import Headline
 from scrapy_biu.crawl.feed_files import FeedFile, JsonEscapes, csv_cell, csv_line, to_json
 from scrapy_biu.crawl.settings import Config, read_config
 from scrapy_biu.formats import markdown
 from scrapy_biu.formats.chunking import chunks
 from scrapy_biu.formats.chunking.packing import DEFAULT_MAX_CHARS, ChunkOptions
+from scrapy_biu.formats.headings import stored_headline
 from scrapy_biu.scrapy_internals import current_origin
 from scrapy_biu.units.unit import Unit, main_units
 
@@ -79,6 +81,12 @@ class _UnitExporter(BaseItemExporter):
 
     def _chosen(self, units: list[Unit]) -> list[Unit]:
         return main_units(units) if self._main_only else units
+
+    def _headline(self, item: ItemAdapter, units: list[Unit]) -> Headline:
+        """The page's headline, which is the title in the item's metadata if it has that."""
+        metadata = item.get(self._config.metadata_field or "")
+        title = metadata.get("title") if isinstance(metadata, Mapping) else None
+        return stored_headline(units, _page_url(item), title if isinstance(title, str) else None)
 
 
 class _RowExporter(_UnitExporter):
@@ -208,7 +216,8 @@ class ChunksExporter(JsonLinesExporter):
         self._options = ChunkOptions(max_chars, max_tokens, count_tokens, markdown, links, images)
 
     def _parts(self, item: ItemAdapter, units: list[Unit]) -> list[dict[str, Any]]:
-        found = chunks.chunks(units, _page_url(item), self._options, self._main_only)
+        url, headline = _page_url(item), self._headline(item, units)
+        found = chunks.chunks(units, url, self._options, self._main_only, headline=headline)
         return [{"position": position, **chunk} for position, chunk in enumerate(found)]
 
 
@@ -230,7 +239,8 @@ class MarkdownExporter(_UnitExporter):
     main_by_default = True
 
     def _texts(self, item: ItemAdapter, units: list[Unit]) -> Iterator[str]:
-        yield markdown.feed_entry(markdown.markdown(units, self._main_only), _page_url(item))
+        text = markdown.markdown(units, self._main_only, headline=self._headline(item, units))
+        yield markdown.feed_entry(text, _page_url(item))
 
 
 def _page_url(item: ItemAdapter) -> str | None:

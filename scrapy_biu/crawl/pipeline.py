@@ -8,7 +8,6 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from scrapy_biu.crawl import items
-from scrapy_biu.crawl.attached import AttachedValues
 from scrapy_biu.crawl.feeds import check_feeds
 from scrapy_biu.crawl.logs import BriefItems, warn
 from scrapy_biu.crawl.segmenter import Segmenter
@@ -32,7 +31,7 @@ class BiuPipeline:
         check_feeds(crawler)
         self._fields = config.item_fields
         self._segmenter = Segmenter(crawler, config)
-        self._attached = AttachedValues()
+        self._attached = items.AttachedValues()
         self._warned: set[type] = set()
         self._brief_items = BriefItems(self._fields)
 

@@ -1,7 +1,5 @@
 """Segmenting each response of a crawl once, however many items come from it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -70,11 +68,13 @@ class Segmenter:
     def values(self, response: Response, option: object) -> dict[str, Any]:
         """The values by field, given the request's `meta["biu"]`."""
         config, result = self._config, self._results.setdefault(response, _Result())
-        with self._reporting(response):
+        try:
             if self._is_to_segment(response, result):
                 rules = config.rules_for(option)
                 document = load(response, None, config.max_size)
                 self._store(response, result, packed_values(document, config, rules))
+        except Exception as error:
+            report_failure(self._crawler, response, error)
         return self._next_values(result, response.url)
 
     async def values_async(self, response: Response, option: object) -> dict[str, Any]:
@@ -82,12 +82,15 @@ class Segmenter:
         result = self._results.setdefault(response, _Result())
         await maybe_deferred_to_future(result.turn.acquire())
         try:
-            with self._reporting(response):
-                if self._is_to_segment(response, result):
-                    self._store(response, result, await self._segment_async(response, option))
-            return self._next_values(result, response.url)
+            if self._is_to_segment(response, result):
+                self._store(response, result, await self._segment_async(response, option))
+        except Exception as error:
+            report_failure(self._crawler, response, error)
         finally:
+            # Before the next item's turn, which under Twisted starts at once.
+            values = self._next_values(result, response.url)
             result.turn.release()
+        return values
 
     def close(self) -> None:
         self._workers.close()
@@ -109,13 +112,6 @@ class Segmenter:
                 urls = await self._workers.run(sheet_urls, source)
             sheets = await self._fetcher.sheets_for(response, urls)
         return await self._workers.run(packed_values, source, config, rules, sheets)
-
-    @contextmanager
-    def _reporting(self, response: Response) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:
-            report_failure(self._crawler, response, error)
 
     def _is_to_segment(self, response: Response, result: _Result) -> bool:
         if result.items or response in failed:

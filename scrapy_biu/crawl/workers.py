@@ -12,6 +12,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -63,18 +64,18 @@ class Workers:
             self._processes[thread] = _start(function.__module__)
         process: Any = self._processes[thread]
         task = pickle.dumps((function, args))
-        with _killed_after(self._timeout, process) as is_late:
-            try:
+        started = time.monotonic()
+        try:
+            with _killed_after(self._timeout, process):
                 pickle.dump(task, process.stdin)
                 process.stdin.flush()
                 result: T | Exception = pickle.loads(pickle.load(process.stdout))
-            except (OSError, EOFError, pickle.UnpicklingError):
-                _end(process)
-                result = ParseError("its worker died, perhaps for lack of memory", "worker_died")
-        if is_late.is_set():
+        except (OSError, EOFError, pickle.UnpicklingError):
             _end(process)
-            message = f"page took more than {self._timeout:g} seconds (BIU_TIMEOUT)"
-            raise ParseError(message, "timeout")
+            if self._timeout and time.monotonic() - started >= self._timeout:
+                message = f"page took more than {self._timeout:g} seconds (BIU_TIMEOUT)"
+                raise ParseError(message, "timeout") from None
+            raise ParseError("its worker died, perhaps for lack of memory", "worker_died") from None
         if isinstance(result, Exception):
             raise result
         return result
@@ -105,22 +106,13 @@ def _end(process: subprocess.Popen[bytes]) -> None:
 
 
 @contextmanager
-def _killed_after(
-    seconds: float | None, process: subprocess.Popen[bytes]
-) -> Iterator[threading.Event]:
-    """Kill the process if the block takes too long. The event says whether it did."""
-    is_late, is_done = threading.Event(), threading.Event()
-
-    def watch() -> None:
-        if not is_done.wait(seconds):
-            is_late.set()
-            process.kill()
-
-    threading.Thread(target=watch, daemon=True).start()
+def _killed_after(seconds: float | None, process: subprocess.Popen[bytes]) -> Iterator[None]:
+    timer = threading.Timer(seconds or threading.TIMEOUT_MAX, process.kill)
+    timer.start()
     try:
-        yield is_late
+        yield
     finally:
-        is_done.set()
+        timer.cancel()
 
 
 async def _finished(future: Future[T]) -> T:

@@ -1,19 +1,21 @@
 """The inspector as one self-contained HTML page. Text from the page is always escaped."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from html import escape
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
-from scrapy_biu.formats.inspector.naming import Element, excerpt, selector_of, text_of
-from scrapy_biu.formats.inspector.report import Deletion, Match, Report, UnitBoxes
+from scrapy_biu.css.syntax import split_list
+from scrapy_biu.formats.inspector.naming import Element, chip, excerpt, selector_of, text_of
+from scrapy_biu.formats.inspector.rows import Rows
+from scrapy_biu.formats.xhtml import XhtmlWriter
 from scrapy_biu.limits import ParseError
+from scrapy_biu.model import Reading
+from scrapy_biu.reading.verdicts import Verdicts
 from scrapy_biu.units.unit import Unit
 
 _MOST_LISTED = 50
-# Script and style source is on every page, and would bury the rest.
-_SOURCE_RULES = ("scripts", "styles")
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 _SWITCHES = [
     ("deleted", "Deleted text", True),
@@ -28,6 +30,16 @@ _NO_SELECTORS = (
 )
 
 CLOSING = "</body></html>\n"
+
+
+class Report(NamedTuple):
+    """What the inspector needs of one page. The reading must come from these verdicts."""
+
+    url: str
+    units: list[Unit]
+    reading: Reading
+    verdicts: Verdicts
+    fields: dict[str, Callable[[], Any]]  # the method that gives each field
 
 
 def opening() -> str:
@@ -48,51 +60,53 @@ def opening() -> str:
 
 def article(report: Report) -> str:
     """One page: its summary, the user's selectors, its fields and its units."""
-    units = report.units
-    title = units[0]["text"] if units and units[0]["kind"] == "title" else "Untitled page"
-    fields = "".join(_field(name, method) for name, method in report.fields.items())
+    url, units, reading, verdicts, methods = report
+    matches = [(rule, part, verdicts.matched_by(part)) for rule, part in _selectors(verdicts)]
+    drops = [(part, found) for rule, part, found in reversed(matches) if rule == "drop"]
+    rows = Rows(reading, verdicts, {element: part for part, found in drops for element in found})
+    items = "".join(rows.html(units))
+    summary = (
+        _tally(_counted(len(units), "unit"), "kind", Counter(unit["kind"] for unit in units))
+        + _tally("With a green bar", "label", Counter("main content" for u in units if u["main"]))
+        + _tally("Deleted, by rule", "rule", rows.deleted)
+        + _tally("Markup stripped", "markup", XhtmlWriter(reading, verdicts.rules).stripped)
+    )
+    title = units[0]["text"] if reading.title else "Untitled page"
+    selectors = "".join(_match(*match) for match in matches) or _NO_SELECTORS
+    fields = "".join(_field(name, method) for name, method in methods.items())
     return (
         f'<article><header><h1 dir="auto">{escape(title)}</h1>'
-        f'<p class="url">{escape(report.url)}</p>{_summary(report)}</header>\n'
-        f"<aside><h2>Your selectors</h2>{''.join(map(_match, report.matches)) or _NO_SELECTORS}"
-        f"<h2>Fields</h2>{fields}</aside>\n"
-        f"<ol>\n{''.join(_list_items(report))}</ol></article>\n"
+        f'<p class="url">{escape(url)}</p><dl>{summary}</dl></header>\n'
+        f"<aside><h2>Your selectors</h2>{selectors}<h2>Fields</h2>{fields}</aside>\n"
+        f"<ol>\n{items}</ol></article>\n"
     )
 
 
-def _summary(report: Report) -> str:
-    def tally(label: str, counts: Counter[str], style: str) -> str:
-        chips = (
-            f'<span class="{style}">{name} <b>{n:,}</b></span>' for name, n in counts.most_common()
-        )
-        return f"<dt>{label}</dt><dd>{' '.join(chips) or 'nothing'}</dd>"
-
-    kinds = Counter[str](unit["kind"] for unit in report.units)
-    main = Counter("main content" for unit in report.units if unit["main"])
-    rules = Counter(deletion.rule for deletion in report.deletions)
-    return (
-        f"<dl>{tally(_counted(len(report.units), 'unit'), kinds, 'kind')}"
-        f"{tally('With a green bar', main, 'label')}"
-        f"{tally('Deleted, by rule', rules, 'rule')}"
-        f"{tally('Markup stripped', report.stripped, 'markup')}</dl>"
-    )
+def _tally(label: str, style: str, counts: Counter[str]) -> str:
+    spans = (f'<span class="{style}">{key} <b>{n:,}</b></span>' for key, n in counts.most_common())
+    return f"<dt>{label}</dt><dd>{' '.join(spans) or 'nothing'}</dd>"
 
 
-def _match(match: Match) -> str:
-    if match.elements:
-        result = f'<span class="note">matched {_counted(len(match.elements), "element")}</span>'
+def _selectors(verdicts: Verdicts) -> Iterator[tuple[str, str]]:
+    """Each rule and selector. A list such as `nav, .ad` is split, to show a part that is unused."""
+    for rule in ("root", "drop", "unwrap", "keep"):
+        given = getattr(verdicts.rules, rule) or ()
+        for selector in [given] if isinstance(given, str) else given:
+            # The commas of an XPath are all inside brackets, so it stays whole.
+            yield from ((rule, part) for part in split_list(selector))
+
+
+def _match(rule: str, selector: str, elements: Sequence[Element]) -> str:
+    if elements:
+        result = f'<span class="note">matched {_counted(len(elements), "element")}</span>'
     else:
         result = '<span class="warning">matched nothing</span>'
-    summary = f"<b>{match.rule}</b> <code>{escape(match.selector)}</code> {result}"
-    return _details("match", summary, _first_few(match.elements, _matched))
+    summary = f"<b>{rule}</b> <code>{escape(selector)}</code> {result}"
+    return _details("match", summary, _first_few(elements, _matched))
 
 
 def _matched(element: Element) -> str:
-    chip = _selector_chip(selector_of(element))
-    return f"<p>{chip} <bdi>{escape(text_of(element))}</bdi></p>"
-
-
-# The fields.
+    return f"<p>{chip(selector_of(element))} <bdi>{escape(text_of(element))}</bdi></p>"
 
 
 def _field(name: str, method: Callable[[], Any]) -> str:
@@ -144,83 +158,6 @@ def _record(record: dict[str, Any]) -> str:
     return (
         f'<p dir="auto">{escape(text)}</p><p class="note">{size} at {escape(record["xpath"])}</p>'
     )
-
-
-# The list: units, the elements that open before them, and the deletions between.
-
-
-def _list_items(report: Report) -> Iterator[str]:
-    before = defaultdict(list)
-    for deletion in report.deletions:
-        before[deletion.position].append(deletion)
-    for position, (unit, boxes) in enumerate(zip(report.units, report.boxes, strict=True)):
-        yield from map(_deletion, before[position])
-        if boxes.opening:
-            yield _opening(position, boxes.opening)
-        yield _unit(position, unit, boxes)
-    yield from map(_deletion, before[len(report.units)])
-
-
-def _deletion(deletion: Deletion) -> str:
-    style = "source" if deletion.rule in _SOURCE_RULES else "deleted"
-    cause = f'<p class="note cause">by {escape(deletion.cause)}</p>' if deletion.cause else ""
-    return (
-        f'<li class="{style}"><span></span><span class="rule">{deletion.rule}</span><div>'
-        f'{_selector_chip(deletion.selector)} <del dir="auto">{escape(deletion.text)}</del>'
-        f"{cause}</div></li>\n"
-    )
-
-
-def _opening(position: int, containers: list[tuple[str, int]]) -> str:
-    chips = " › ".join(
-        f'{_selector_chip(selector)}&nbsp;<span class="range">{position}–{last}</span>'
-        for selector, last in containers
-    )
-    return f'<li class="opening"><div>{chips}</div></li>\n'
-
-
-def _unit(position: int, unit: Unit, boxes: UnitBoxes) -> str:
-    label = "main" if unit["main"] else "other"
-    kind = f"{unit['kind']} {unit['level'] or ''}".strip()
-    marker = f'<span class="marker">{escape(unit["marker"])}</span> ' if unit["marker"] else ""
-    chips = " › ".join(map(_selector_chip, boxes.own))
-    if boxes.inline:
-        chips += f" holds {' '.join(map(_selector_chip, boxes.inline))}"
-    return (
-        f'<li class="unit {unit["kind"]} {label}"><span class="position">{position}</span>'
-        f'<span class="kind">{kind}</span><div><p dir="auto">{marker}{_text(unit)}</p>'
-        f'<span class="boxes">{chips}</span>'
-        f"<small>{escape('  ·  '.join(_places(unit)))}</small></div></li>\n"
-    )
-
-
-def _text(unit: Unit) -> str:
-    text, done = unit["text"], 0
-    parts: list[str] = []
-    for link in unit["links"]:
-        words = escape(text[link["start"] : link["end"]])
-        parts += escape(text[done : link["start"]]), f'<u title="{escape(link["url"])}">{words}</u>'
-        done = link["end"]
-    return "".join([*parts, escape(text[done:])])
-
-
-def _places(unit: Unit) -> Iterator[str]:
-    if unit["headings"]:
-        yield " › ".join(unit["headings"])
-    if unit["anchor"]:
-        yield f"#{unit['anchor']}"
-    if cell := unit["cell"]:
-        header = f" ({cell['header']})" if cell["header"] else ""
-        yield f"table {cell['table']}, row {cell['row']}, column {cell['column']}{header}"
-    yield unit["xpath"]
-
-
-# Small pieces. A `text` is escaped here, and `html` is already safe.
-
-
-def _selector_chip(text: str) -> str:
-    """A selector that one click selects whole, to copy."""
-    return f'<code class="selector">{escape(text)}</code>'
 
 
 def _counted(number: int, noun: str) -> str:

@@ -1,6 +1,7 @@
 """How the inspector names an element: by a selector that works in a rule, and by its text."""
 
 import re
+from html import escape
 from typing import Protocol
 
 from scrapy_biu.markup.text import line_text
@@ -34,6 +35,11 @@ def selector_of(element: Element) -> str:
         if _can_be_spelt(name) and len(selector) + len(name) < _LONGEST_SELECTOR:
             selector += sign + _identifier(name)
     return selector
+
+
+def chip(selector: str) -> str:
+    """A selector as HTML, which one click selects whole, to copy."""
+    return f'<code class="selector">{escape(selector)}</code>'
 
 
 def text_of(element: Element) -> str:
