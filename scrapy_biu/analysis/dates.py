@@ -25,7 +25,13 @@ _COMMON_LANGUAGES = ("en", "de", "fr", "es", "pt", "it", "nl", "ru")
 
 _YEAR = r"(?P<year>\d{4})"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|º|°)?"
-_MONTH_NAME = r"(?P<name>(?:[^\W\d_]|[\u0900-\u0dff]){3,15}+)\.?"  # with Indic vowel signs
+# Indic and Thai vowel signs are no letters to `re`, and Thai abbreviates with inner stops.
+_MONTH_NAME = r"(?P<name>[ก-๎]{1,3}\.[ก-๎]|(?:[^\W\d_]|[\u0900-\u0e4e]){3,15}+|دی)\.?"
+# The year before the first of each era of Japan and Taiwan.
+_ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925, "民國": 1911, "民国": 1911}
+_BUDDHIST_YEARS, _BUDDHIST_LEAD = range(2514, 2643), 543
+_PERSIAN_YEARS = range(1350, 1479)
+_PERSIAN_MONTHS = "فروردین اردیبهشت خرداد تیر مرداد شهریور مهر آبان آذر دی بهمن اسفند"
 _DAY_AND_MONTH = rf"{_DAY}\.?[ /-]?(?:de |of )?{_MONTH_NAME}"
 # Chinese official documents spell their dates out: 二〇二四年三月十五日.
 _CHINESE_DIGITS = str.maketrans("〇○零Ｏ一二三四五六七八九", "0000123456789")
@@ -34,7 +40,9 @@ _SPELLINGS = [
     for pattern in (
         rf"{_YEAR} ?[-/.－／．年년] ?(?P<month>\d\d?) ?[-/.－／．月월] ?(?P<day>\d\d?)"
         r"(?: ?[日号일])?",
-        rf"{_DAY_AND_MONTH},?[ /-]?(?:del? )?{_YEAR}",
+        rf"(?P<era>{'|'.join(_ERAS)}) ?(?P<year>\d{{1,3}}|元) ?年"
+        rf" ?(?P<month>\d\d?) ?月 ?{_DAY} ?日",
+        rf"{_DAY_AND_MONTH},?[ /-]?(?:del? |พ\.ศ\. ?)?{_YEAR}",
         rf"\b{_MONTH_NAME} ?{_DAY}(?: ?, ?| ){_YEAR}",
         rf"{_YEAR}\.?[ -]{_MONTH_NAME}[ -]{_DAY}",
         rf"(?P<day>\d\d?) tháng (?P<month>\d\d?),? (?:năm )?{_YEAR}",
@@ -171,7 +179,7 @@ def _candidates(text: str, language: str) -> Iterator[FoundDate]:
     for spelling in _SPELLINGS:
         for match in spelling.finditer(text):
             try:
-                moment = date(_number(match["year"]), *_month_and_day(match.groupdict(), language))
+                moment = _date(match.groupdict(), language)
             except ValueError:
                 continue
             end = match.end()
@@ -181,6 +189,27 @@ def _candidates(text: str, language: str) -> Iterator[FoundDate]:
                     moment, end = datetime.combine(moment, _time(clock), zone), zone_end
             if moment.year in _YEARS:
                 yield FoundDate(moment.isoformat(), match.start(), end)
+
+
+def _date(parts: dict[str, str], language: str) -> date:
+    """The Gregorian date. A year of another calendar counts where the script or language fits."""
+    year = _number(parts["year"].replace("元", "1")) + _ERAS.get(parts.get("era", ""), 0)
+    name = parts.get("name", "").replace("ي", "ی")
+    if year in _BUDDHIST_YEARS and (language.startswith("th") or "ก" <= name[:1] <= "๎"):
+        return date(year - _BUDDHIST_LEAD, *_month_and_day(parts, "th"))
+    if year in _PERSIAN_YEARS and name in (months := _PERSIAN_MONTHS.split()):
+        return _from_persian(year, months.index(name) + 1, int(parts["day"]))
+    if year in _PERSIAN_YEARS and language.startswith("fa") and not name:
+        return _from_persian(year, *_month_and_day(parts, language))
+    return date(year, *_month_and_day(parts, language))
+
+
+def _from_persian(year: int, month: int, day: int) -> date:
+    """A date of the solar calendar: six months of 31 days first, and 8 leap years in every 33."""
+    if not (1 <= month <= 12 and 1 <= day <= 31):
+        raise ValueError("no such day")
+    new_year = date(622, 3, 21) + timedelta(365 * (year - 1) + (8 * year + 21) // 33)
+    return new_year + timedelta(30 * (month - 1) + min(month - 1, 6) + day - 1)
 
 
 def _number(text: str) -> int:
