@@ -6,6 +6,7 @@ import pytest
 
 from scrapy_biu import parse
 from scrapy_biu.analysis.dates import first_mention, relative_times
+from scrapy_biu.formats.headings import stored_headline
 from scrapy_biu.formats.markdown import markdown
 
 TEXT = "<p>Each kiln is fired twice a week, and the keeper writes the temperature into the book."
@@ -47,6 +48,11 @@ def test_a_heading_that_is_not_the_headline_stays_in_the_text():
 def test_stored_units_get_their_headline_by_the_same_search():
     page = parse(f"<title>Kilns - Pottery</title><h1>Pottery</h1><h2>Kilns</h2>{TEXT}")
     assert markdown(json.loads(json.dumps(page.units))) == page.markdown()
+
+
+def test_the_title_in_stored_metadata_picks_the_headline():
+    units = parse(f"<title>Pottery</title><h1>Pottery</h1><h2>Kiln news</h2>{TEXT}").units
+    assert stored_headline(units, title="Kiln news") == ("Kiln news", range(1, 2))
 
 
 def test_the_headline_follows_units_that_the_user_has_changed():

@@ -35,8 +35,7 @@ def stored_headline(
     units: list[Unit], url: str | None = None, title: str | None = None
 ) -> Headline:
     """The headline of a page of which only the units are left, and perhaps its metadata's title."""
-    titles = [title] if title else []
-    titles += [unit["text"] for unit in units[:1] if unit["kind"] == "title"]
+    titles = [title] if title else [unit["text"] for unit in units[:1] if unit["kind"] == "title"]
     lines = [*map(_plain_line, _body(units))]
     found = find_headline(lines, titles, Site([], titles, url, lines))
     return Headline(title or found.text, found.lines)
