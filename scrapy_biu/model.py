@@ -5,10 +5,11 @@ The walk builds it once. Units, labels and formats read it, and never the parser
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple, Protocol
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 Kind = Literal["title", "heading", "paragraph", "list_item", "cell", "code", "quote", "caption"]
 Action = Literal["keep", "unwrap", "drop"]
@@ -57,8 +58,7 @@ class Inherited(NamedTuple):
     in_shadow: bool = False  # inside a shadow root, where no XPath leads
 
 
-@dataclass(slots=True, eq=False)
-class Verdict:
+class Verdict(Struct, eq=False):
     """What the rules make of an element. Elements that are alike share one verdict."""
 
     action: Action
@@ -178,7 +178,7 @@ class Reading:
     # Every box, text and comment, read or not, and each line after its pieces.
     nodes: list[Node]
 
-    @property
+    @cached_property
     def all_lines(self) -> list[Line]:
         """One line for each unit. The title comes first, wherever the page put it."""
         return [self.title, *self.lines] if self.title else self.lines

@@ -171,13 +171,20 @@ def markup_hints(tag: str, classes: str, others: str = "") -> int:
 
 def is_called(box: Box, hints: str) -> bool:
     """Whether a class is just one word with such a hint: "note" or "note-box", not "note-count"."""
-    matches = filter(None, map(_ONE_WORD.fullmatch, element_names(box)[0].split()))
-    return any((_word_hints(m[0]) | _word_hints(m[1])) & hint_mask(hints) for m in matches)
+    return bool(_one_word_hints((box.element.attr("class") or "")[:MAX_NAME]) & hint_mask(hints))
 
 
 def is_profile_link(href: str) -> bool:
     """Whether the words in a link's URL say that it leads to a person's page."""
     return _PROFILE_LINK.search(href, 0, 300) is not None
+
+
+@lru_cache(maxsize=8192)
+def _one_word_hints(classes: str) -> int:
+    hints = 0
+    for match in filter(None, map(_ONE_WORD.fullmatch, classes.split())):
+        hints |= _word_hints(match[0]) | _word_hints(match[1])
+    return hints
 
 
 @lru_cache(maxsize=8192)

@@ -8,17 +8,19 @@ from turbohtml import Element, Node
 
 def nodes_under(top: Node, skipped_tags: Container[str]) -> Iterator[Node]:
     """A node and those inside it, in document order, without the elements of some tags."""
-    stack = [iter((top,))]
-    while stack:
-        for node in stack[-1]:
-            if type(node) is not Element:
-                yield node
-            elif node.tag not in skipped_tags:
-                yield node
-                stack.append(iter(node))
-                break
-        else:
-            stack.pop()
+    # Stepping from node to node is much quicker than starting one of the parser's iterators.
+    ahead: list[Node | None] = [top]
+    while ahead:
+        node = ahead.pop()
+        if node is None:
+            continue
+        if node is not top:
+            ahead.append(node.next_sibling)
+        if type(node) is not Element:
+            yield node
+        elif node.tag not in skipped_tags:
+            yield node
+            ahead.append(node[0] if len(node) else None)
 
 
 def count(root: Element, xpath: str) -> float:
@@ -30,9 +32,9 @@ def all_ancestors(elements: Iterable[Element]) -> set[Element]:
     """The elements that hold any of these."""
     found: set[Element] = set()
     for element in elements:
-        for ancestor in element.ancestors:
-            if ancestor in found:
-                break
+        ancestor = element.parent
+        while ancestor is not None and ancestor not in found:
             if isinstance(ancestor, Element):
                 found.add(ancestor)
+            ancestor = ancestor.parent
     return found

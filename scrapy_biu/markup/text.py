@@ -1,6 +1,7 @@
 """Characters and white space: what a reader sees of a run of source text."""
 
 import re
+from operator import itemgetter
 
 _INVISIBLE = r"\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\ufeff\ufffe\uffff\ud800-\udfff"
 _UNSEEN = re.compile(f"[{_INVISIBLE}]")
@@ -21,7 +22,7 @@ UNSPACED = (
     r"\U00020000-\U0003ffff"
 )
 UNSPACED_CHARACTER = re.compile(f"[{UNSPACED}]")
-_WRAPPED_UNSPACED = re.compile(rf"(?<=[{UNSPACED}])[ \t\v\f\r]*+\n[ \t-\r]*+(?=[{UNSPACED}])")
+_WRAPPED_UNSPACED = re.compile(rf"([{UNSPACED}])[ \t\v\f\r]*+\n[ \t-\r]*+(?=[{UNSPACED}])")
 _SPACES = re.compile(r"[^\S\n]+")
 _LEADING_BLANK_LINES = re.compile(r"\A\s*\n")
 _ODD_SPACES = re.compile(r"[\x0b\x0c\r\xa0\u2028\u2029]")
@@ -54,16 +55,17 @@ def drawn_range(text: str, start: int, end: int) -> tuple[int, int]:
 def line_text(raw: str) -> str:
     """A run of prose as one line, or "" if it draws nothing."""
     raw = raw.strip(" \n\t")
-    if not raw.isprintable():
+    if raw.isprintable():
+        if "  " not in raw and (raw.isascii() or is_drawn(raw)):
+            return raw
+    elif not raw.replace("\n", "").replace("\t", "").replace("\xa0", "").isprintable():
         raw = _UNSEEN.sub("", raw)
-    elif "  " not in raw and (raw.isascii() or is_drawn(raw)):
-        return raw
     if raw.isascii():
         return " ".join(raw.split())
     if "\u200c" in raw or "\u200d" in raw:
         raw = _LOOSE_JOINERS.sub("", raw)
     if "\n" in raw:
-        raw = _WRAPPED_UNSPACED.sub("", raw)
+        raw = _WRAPPED_UNSPACED.sub(itemgetter(1), raw)
     return " ".join(raw.split()) if is_drawn(raw) else ""
 
 

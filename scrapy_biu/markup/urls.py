@@ -35,13 +35,12 @@ def resolve(base: str, href: str) -> str | None:
     >>> resolve("https://example.com/a/b?q=1", "../茶?x")
     'https://example.com/茶?x'
     """
-    if is_script_url(href):
+    if is_script_url(href := _tidy(href)):
         return None
-    href = _tidy(href)
     if "\\" in href:  # browsers read it as a slash
         href = _BEFORE_QUERY.sub(lambda match: match[0].replace("\\", "/"), href, count=1)
     parent = _split(base)
-    if parent.scheme in _WEB_SCHEMES:
+    if parent.scheme in _WEB_SCHEMES and "///" in href:
         href = _EXTRA_SLASHES.sub(r"\1", href)
     link = _split(href)
     if link.host and not _has_valid_host(href):
@@ -79,7 +78,7 @@ def is_script_url(href: str) -> bool:
 
 
 def _tidy(href: str) -> str:
-    return _IGNORED.sub("", strip_unseen(href)).strip(" ")
+    return (href if href.isprintable() else _IGNORED.sub("", strip_unseen(href))).strip(" ")
 
 
 def _split(url: str) -> _Parts:

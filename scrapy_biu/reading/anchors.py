@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import cast
 
-from turbohtml import Element, Namespace, Text
+from turbohtml import Element, Namespace, Node, Text
 
 from scrapy_biu.markup.nodes import nodes_under
 from scrapy_biu.markup.text import is_drawn, strip_unseen
@@ -30,10 +30,10 @@ def find_anchors(root: Element, lines: list[Line], structures: list[Box]) -> dic
             has_heading.add(above)
             above = above.parent
         candidates = _candidates(cast("Element", heading.element), is_first)
-        anchors[heading] = next(filter(_is_usable, map(targets.get, candidates)), None)
+        anchors[heading] = _first_name(candidates, targets)
     for term in terms:
         candidates = _with_inner(cast("Element", term.element))
-        anchors[term] = next(filter(_is_usable, map(targets.get, candidates)), None)
+        anchors[term] = _first_name(candidates, targets)
     return anchors
 
 
@@ -50,8 +50,11 @@ def _targets(root: Element) -> dict[Element, str]:
     return {element: name for name, element in reversed(by_name.items())}
 
 
-def _is_usable(name: str | None) -> bool:
-    return bool(name and len(name) <= _MAX_ANCHOR and strip_unseen(name) == name)
+def _first_name(candidates: Iterator[Element], targets: dict[Element, str]) -> str | None:
+    for name in filter(None, map(targets.get, candidates)):
+        if len(name) <= _MAX_ANCHOR and strip_unseen(name) == name:
+            return name
+    return None
 
 
 def _with_inner(element: Element) -> Iterator[Element]:
@@ -72,7 +75,8 @@ def _candidates(heading: Element, is_first: bool) -> Iterator[Element]:
         if is_first and parent.tag in ("section", "article"):
             yield parent
         # Go back over the earlier siblings, for as long as they have no text.
-        for sibling in element.previous_siblings:
+        sibling: Node | None = element
+        while sibling is not None and (sibling := sibling.previous_sibling) is not None:
             if type(sibling) is Text and sibling.data.isspace():
                 continue
             blank = []

@@ -70,7 +70,7 @@ class LineBuilder:
 
     def end_line(self, owner: Owner) -> None:
         """Make a line of the pieces so far, unless they draw nothing."""
-        line = self._joined(self.pieces.copy(), owner) if self.pieces else None
+        line = self._joined(self.pieces, owner) if self.pieces else None
         if line:
             self.lines.append(line)
             self.nodes.append(line)
@@ -108,7 +108,7 @@ class LineBuilder:
         text = code_text(raw) if place.kind == "code" else line_text(raw)
         if not text:
             return None
-        line = Line(text, owner[0], place, pieces)
+        line = Line(text, owner[0], place, tuple(pieces))
         if not has_one_href:
             line.links = _link_spans(line)
         elif href is not None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import turbohtml
+from msgspec.structs import replace
 from turbohtml import Element, Text
 
 from scrapy_biu.markup import tags
@@ -57,11 +58,10 @@ def walk(root: Element, verdicts: Verdicts) -> Reading:
                     builder.end_code_row(box, place, always=tag == "br")
             name = verdict.name_test
             position = seen[name] = seen[name] + 1 if name in seen else 1
-            href = node.attr("href") if tag == "a" else None
-            child = Box(
-                tag, node, box, verdict, position, place, box.href if href is None else href
-            )
+            child = Box(tag, node, box, verdict, position, place, box.href)
             nodes.append(child)
+            if tag == "a" and (href := node.attr("href")) is not None:
+                child.href = href
             if verdict.role:
                 structures.append(child)
             elif verdict.is_embed:
@@ -111,18 +111,9 @@ def _first_child(element: Element) -> turbohtml.Node | None:
 def _place_inside(box: Box, role: str) -> Place:
     """The place of the content of a heading, a list, a table or the like."""
     around, code = box.around, box.verdict.inherited.code
-    place = Place(
-        "code" if code else tags.KINDS.get(role, around.kind),
-        None if code or role in tags.KINDS else around.level,
-        around.heading,
-        around.asides,
-        around.list,
-        around.list_depth,
-        around.item,
-        around.table,
-        around.cell,
-        around.entry,
-    )
+    place = replace(around)
+    if code or role in tags.KINDS:
+        place.kind, place.level = "code" if code else tags.KINDS[role], None
     if role == "li":
         place.item, place.level = box, around.list_depth or 1
     elif role in tags.LISTS:

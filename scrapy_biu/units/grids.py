@@ -6,8 +6,8 @@ A unit's `cell`, `page.tables()`, `page.pairs()`, Markdown and chunks all follow
 import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
-from functools import cache, cached_property
+from collections.abc import Iterable
+from functools import cached_property
 from itertools import takewhile
 from operator import attrgetter
 
@@ -164,7 +164,8 @@ def page_grids(reading: Reading) -> list[Grid]:
     tables = placed_rows(reading)
     lines: defaultdict[Box | None, list[Line]] = defaultdict(list)
     for line in reading.lines if tables else ():
-        lines[line.place.table].append(line)
+        if line.place.table or line.place.cell:
+            lines[line.place.table].append(line)
     outer = {table.around.table for table in lines if table}
     return [Grid(box, rows, lines[box], box in outer) for box, rows in tables.items()]
 
@@ -173,11 +174,10 @@ def line_cells(lines: list[Line], grids: list[Grid], budget: limits.Budget) -> l
     """The cell that each line is in, if any."""
     cells: dict[Box | None, Cell] = {}
     for table, grid in enumerate(grids):
-        header = [grid.rows[number] for number in grid.header]
-        name = _column_namer(grid, header if header and grid.holds_data else [])
+        names = _column_names(grid) if grid.header and grid.holds_data else {}
         for number, row in enumerate(grid.rows):
             for column, _, _, cell in row:
-                above = name(column) if number in grid.body else None
+                above = (names.get(column) or None) if number in grid.body else None
                 cells[cell] = {"table": table, "row": number, "column": column, "header": above}
     found = [cells[line.place.cell].copy() if line.place.cell else None for line in lines]
     budget.spend(sum([len(cell["header"] or "") for cell in found if cell]))
@@ -194,19 +194,17 @@ def is_value(texts: list[str]) -> bool:
     return len(texts) <= _MOST_LINES_IN_VALUE and sum(map(len, texts)) <= _LONGEST_VALUE
 
 
-def _column_namer(grid: Grid, header: list[Row]) -> Callable[[int], str | None]:
-    """A function that gives the name of a column. A wide header is not written out for it."""
+def _column_names(grid: Grid) -> dict[int, str]:
+    """The name of each column in which a cell of the body starts, cut to a heading's length."""
+    header = [row for number in grid.header if (row := grid.rows[number])]
     texts = {slot.cell: grid.text(slot.cell)[:MAX_HEADING] for row in header for slot in row}
-
-    @cache
-    def name(column: int) -> str | None:
-        slots = [
-            row[bisect_right(row, column, key=attrgetter("column")) - 1] for row in header if row
-        ]
-        above = [slot.cell for slot in slots if slot.column <= column < slot.end_column]
-        return column_name(texts[cell] for cell in above) or None
-
-    return name
+    names = {}
+    for column in {slot.column for number in grid.body for slot in grid.rows[number]}:
+        slots = [row[bisect_right(row, column, key=attrgetter("column")) - 1] for row in header]
+        names[column] = column_name(
+            texts[s.cell] for s in slots if s.column <= column < s.end_column
+        )
+    return names
 
 
 def _is_page_furniture(lines: list[Line]) -> bool:

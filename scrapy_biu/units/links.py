@@ -48,13 +48,11 @@ class Urls(dict[str, str]):
     def __missing__(self, href: str) -> str:
         if len(self._base) > limits.CONTEXT_PER_PIECE:  # each URL may copy it
             self._budget.spend(len(self._base))
-        if _USUAL_START.match(href) and _has_nothing_to_tidy(href):
+        has_nothing_to_tidy = href.isprintable() and not (
+            "/." in href or "/%2" in href or "\\" in href or href.endswith((" ", "#"))
+        )
+        if has_nothing_to_tidy and _USUAL_START.match(href):
             url = self[href] = self._prefixes.get(href[0], "") + href
         else:
             url = self[href] = resolve(self._base, href) or ""
         return url
-
-
-def _has_nothing_to_tidy(href: str) -> bool:
-    has_dot_segment = "/." in href or "/%2" in href
-    return href.isprintable() and not (has_dot_segment or "\\" in href or href[-1] in " #")

@@ -9,7 +9,7 @@ from scrapy_biu.markup import tags
 from scrapy_biu.markup.nodes import nodes_under
 from scrapy_biu.reading.meaning.marks import Marks
 
-_RENDERER = re.compile(r"mathjax|katex", re.IGNORECASE)
+_RENDERER = re.compile(r"mathjax|katex")
 # How MathJax and KaTeX are told that single dollar signs delimit a formula.
 _ASKS_FOR_DOLLARS = re.compile(r"""\[\s*+(["'])\$\1\s*+,|left["']?\s*+:\s*+(["'])\$\2""")
 # No formula holds another opening delimiter, so a search never passes one.
@@ -29,7 +29,7 @@ def mark_delimited(scripts: list[Element], taken: set[Element], marks: Marks) ->
 
     `taken` are the elements that are in a formula already.
     """
-    loader = next((s for s in scripts if _RENDERER.search(s.attr("src") or "")), None)
+    loader = next((s for s in scripts if _RENDERER.search((s.attr("src") or "").lower())), None)
     root = loader.closest("html") if loader else None
     if root is None:
         return
