@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from scrapy_biu.markup.text import strip_unseen
-from scrapy_biu.model import Reading
+from scrapy_biu.model import Reading, ancestry
 from scrapy_biu.units.unit import Unit
 
 # Feed exporters recurse, so a branch at this depth takes all the leaves below it.
@@ -25,11 +25,8 @@ def build_tree(reading: Reading, units: list[Unit]) -> dict[str, Any]:
     waiting: list[tuple[_Branch, Unit]] = []
     for line, unit in zip(reading.all_lines, units, strict=True):
         box = page if line is reading.title else line.box
-        new_boxes = []
-        while box not in branches:
-            new_boxes.append(box)
-            box = box.parent or page
-        branch = branches[box]
+        new_boxes = list(ancestry(box, branches))
+        branch = branches[(new_boxes[-1].parent or page) if new_boxes else box]
         if new_boxes:
             _attach(waiting, branch)
         for box in reversed(new_boxes):

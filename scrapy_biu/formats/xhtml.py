@@ -13,7 +13,7 @@ from scrapy_biu.markup import tags
 from scrapy_biu.markup.names import PLAIN_NAME
 from scrapy_biu.markup.text import is_drawn, line_text, strip_unseen
 from scrapy_biu.markup.urls import is_script_url
-from scrapy_biu.model import Box, Comment, Line, Piece, Reading
+from scrapy_biu.model import Box, Comment, Line, Piece, Reading, ancestry
 from scrapy_biu.reading.rules import Rules
 
 _NAMESPACES = {
@@ -66,9 +66,7 @@ class XhtmlWriter:
             elif isinstance(node, Box) and node.verdict.action != "drop":
                 is_skeleton = node.tag in ("html", "head", "body")
                 box = node if node.verdict.spared or is_skeleton or not self._rules.empty else None
-            while box is not None and box not in filled:
-                filled.add(box)
-                box = box.parent
+            filled.update(ancestry(box, filled))
         return filled
 
     def _start(self, box: Box) -> None:

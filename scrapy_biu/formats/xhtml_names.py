@@ -6,7 +6,7 @@ result: it would break a line that the page did not, close an element above it, 
 
 from scrapy_biu.markup import tags
 from scrapy_biu.markup.names import PLAIN_NAME
-from scrapy_biu.model import Box, Reading
+from scrapy_biu.model import Box, Reading, ancestry
 
 _ROW_GROUPS = ("thead", "tbody", "tfoot")
 _TABLE_PARENTS = {
@@ -89,22 +89,17 @@ class OpenNames:
         return "heading" in families or parent in tags.BUTTON_HOSTS
 
 
-def _broken_tables(reading: Reading) -> set[Box | None]:
+def _broken_tables(reading: Reading) -> set[Box]:
     """The tables in which a row or cell loses its tags, so that a parser would move its text."""
-    broken: set[Box | None] = set()
+    broken: set[Box] = set()
     for box in reading.nodes:
-        if (
-            isinstance(box, Box)
-            and box.verdict.tag in _TABLE_PARENTS
-            and box.verdict.action != "drop"
-        ):
-            table = box.parent
-            if not (
-                box.verdict.breaks
-                and table
-                and table.verdict.tag in _TABLE_PARENTS[box.verdict.tag]
-            ):
-                while table and table.verdict.tag in _TABLE_PARENTS:
-                    table = table.parent
-                broken.add(table if table and table.verdict.tag == "table" else None)
+        if not isinstance(box, Box) or box.verdict.action == "drop" or not box.parent:
+            continue
+        parents = _TABLE_PARENTS.get(box.verdict.tag)
+        if parents and not (box.verdict.breaks and box.parent.verdict.tag in parents):
+            table = next(
+                above for above in ancestry(box) if above.verdict.tag not in _TABLE_PARENTS
+            )
+            if table.verdict.tag == "table":
+                broken.add(table)
     return broken

@@ -1,7 +1,7 @@
 """Inset boxes, such as notes, warnings and sidebars, whose headings end where they do."""
 
 from scrapy_biu.markup.class_names import has_hint, is_called
-from scrapy_biu.model import Box, Line
+from scrapy_biu.model import Box, Line, ancestry
 
 _TAGS = ("blockquote", "details", "figure", "fieldset", "dialog")
 _ROLES = ("note", "alert", "complementary", "navigation", "doc-notice", "doc-tip", "tabpanel")
@@ -28,10 +28,7 @@ def inset_around(heading: Box, lines: list[Line], index: int) -> Box | None:
 
 def is_inside(line: Line, box: Box) -> bool:
     """Whether the box holds the line."""
-    above: Box | None = line.box
-    while above is not None and above is not box:
-        above = above.parent
-    return above is box or box in line.place.asides
+    return box in line.place.asides or box in ancestry(line.box)
 
 
 def _says_inset(box: Box) -> bool:

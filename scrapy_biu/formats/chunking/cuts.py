@@ -1,7 +1,12 @@
-"""Where a text that is too long can be cut."""
+"""Where a unit that is too long can be cut, and the shorter units that it is cut into."""
 
 import re
 from collections.abc import Iterator
+from typing import Generic, TypeVar
+
+from scrapy_biu.units.links import Link
+from scrapy_biu.units.spans import Span
+from scrapy_biu.units.unit import Unit
 
 _CLAUSE_END = re.compile(r"[;:,](?= )|[；：，、。！？]")
 _WORD_END = re.compile(r"\S(?= )")
@@ -9,22 +14,80 @@ _ROW_END = re.compile(r"(?=\n)")
 # Unicode's rules look ahead over such a run again from each of its characters.
 _LONG_RUN = re.compile(r"(?<=[\W\d_]{40})[\W\d_]")
 _LOOK_AHEAD = 40
+# The white space to skip after a cut, by whether the unit is code, which keeps its indentation.
+_GAPS = {False: re.compile(" *"), True: re.compile("\n*")}
+
+_Range = TypeVar("_Range", Link, Span)
 
 
-def cuts(text: str, is_code: bool, reach: int) -> Iterator[list[int]]:
-    """Where a text may end, up to `reach`: a list of offsets for each kind of place, best first."""
-    text = text[: reach + _LOOK_AHEAD]
-    yield [
-        end
-        for end in (_ends(_ROW_END, text) if is_code else _sentence_ends(text))
-        if 0 < end <= reach
-    ]
-    for pattern in (_WORD_END,) if is_code else (_CLAUSE_END, _WORD_END):
-        yield [end for end in _ends(pattern, text) if end <= reach]
+class Remainder:
+    """What is left of a unit that is being cut into several, each with its links and spans."""
+
+    def __init__(self, unit: Unit) -> None:
+        self.unit = unit
+        self._start = 0
+        self._links = _Ranges(unit.get("links", []))
+        self._spans = _Ranges(unit.get("spans", []))
+
+    def __len__(self) -> int:
+        return len(self.unit["text"]) - self._start
+
+    def text(self, length: int) -> str:
+        """The next so many characters."""
+        return self.unit["text"][self._start : self._start + length]
+
+    def cuts(self, reach: int) -> Iterator[list[int]]:
+        """Where a head may end, up to `reach`: the offsets of each kind of place, best first."""
+        text = self.text(reach + _LOOK_AHEAD)
+        is_code = self.unit["kind"] == "code"
+        if not is_code:
+            yield [end for end in _sentence_ends(text) if 0 < end <= reach]
+        for pattern in (_ROW_END if is_code else _CLAUSE_END, _WORD_END):
+            yield [match.end() for match in pattern.finditer(text) if 0 < match.end() <= reach]
+
+    def head(self, length: int, plain: bool = False) -> Unit:
+        """Those characters as a unit. A `plain` one has no marker, link, span or other markup."""
+        text = self.text(length).rstrip()
+        if plain:
+            bare: Unit = {**self.unit, "text": text, "links": [], "spans": [], "marker": None}
+            return {**bare, "kind": "paragraph", "xpath": ""}
+        end = self._start + len(text)
+        is_last = length >= len(self)
+        return {
+            **self.unit,
+            "text": text,
+            "marker": None if self._start else self.unit["marker"],
+            "links": self._links.within(self._start, end, is_last),
+            "spans": self._spans.within(self._start, end, is_last),
+        }
+
+    def advance(self, length: int) -> None:
+        """Pass over so many characters, and the white space after them."""
+        gap = _GAPS[self.unit["kind"] == "code"].match(self.unit["text"], self._start + length)
+        self._start = gap.end() if gap else len(self.unit["text"])
 
 
-def _ends(pattern: re.Pattern[str], text: str) -> list[int]:
-    return [match.end() for match in pattern.finditer(text)]
+class _Ranges(Generic[_Range]):
+    """A unit's links or spans. Those that are passed or far ahead are not looked at."""
+
+    def __init__(self, ranges: list[_Range]) -> None:
+        self._ahead: list[_Range] = sorted(ranges, key=lambda range_: range_["start"])[::-1]
+        self._near: list[_Range] = []
+
+    def within(self, start: int, end: int, is_last: bool) -> list[_Range]:
+        while self._ahead and self._ahead[-1]["start"] <= end:
+            self._near.append(self._ahead.pop())
+        # An image covers no text, and may stand in the space where the last cut was.
+        self._near = [
+            r for r in self._near if r["end"] > start or start - 1 <= r["start"] == r["end"]
+        ]
+        found = []
+        for range_ in self._near:
+            if range_["start"] < end or (is_last and range_["start"] == range_["end"]):
+                found.append(range_.copy())
+                found[-1]["start"] = max(range_["start"] - start, 0)
+                found[-1]["end"] = max(min(range_["end"], end) - start, 0)
+        return found
 
 
 def _sentence_ends(text: str) -> Iterator[int]:

@@ -5,9 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from scrapy_biu.formats.chunking.cuts import cuts
+from scrapy_biu.formats.chunking.cuts import Remainder
 from scrapy_biu.formats.chunking.parts import Part, markdown_text, plain_text
-from scrapy_biu.formats.chunking.remainder import Remainder
 
 DEFAULT_MAX_CHARS = 2000
 _MOST_INTRODUCTIONS = 2  # such as a sentence with a colon, and then the name of a file
@@ -47,6 +46,7 @@ class Packer:
     def __init__(self, parts: list[Part], options: ChunkOptions) -> None:
         self._options = options
         self._write = markdown_text if options.markdown else plain_text
+        self._last_fit: tuple[list[Part], str] = [], ""  # which is most often the next chunk
         self._waiting = deque(parts)
         self._chunk: list[Part] = []
         self._texts: list[str] = []
@@ -62,17 +62,19 @@ class Packer:
 
     def _fits(self, parts: list[Part]) -> bool:
         text, options = self._write(parts), self._options
-        if len(text) > options.max_chars:
-            return False
-        if options.count_tokens is None or options.max_tokens is None:
-            return True
-        return options.count_tokens(text) <= options.max_tokens
+        fits = len(text) <= options.max_chars
+        if fits and options.count_tokens and options.max_tokens:
+            fits = options.count_tokens(text) <= options.max_tokens
+        if fits:
+            self._last_fit = parts, text
+        return fits
 
     def _take_what_fits(self) -> None:
-        room = self._options.max_chars - sum(part.size + 1 for part in self._chunk)
+        as_markdown = self._options.markdown
+        room = self._options.max_chars - sum(part.size(as_markdown) + 1 for part in self._chunk)
         near = []
         for part in self._waiting:
-            room -= part.size + 1
+            room -= part.size(as_markdown) + 1
             if room < -1:
                 break
             near.append(part)
@@ -159,7 +161,7 @@ class Packer:
         reach = min(len(rest), self._options.max_chars)
         if reach == len(rest) and fits(reach):
             return reach
-        places = cuts(rest.text(2 * reach + 40), rest.unit["kind"] == "code", reach)
+        places = rest.cuts(reach)
         for lengths in places if any_cut else islice(places, 1):
             if length := _largest_fitting(lengths, fits):
                 # Code is better cut at a blank line, if one is near.
@@ -170,7 +172,8 @@ class Packer:
     def _end_chunk(self, unless_repeated: Part | None = None) -> None:
         is_repeat = self._texts and self._chunk == [unless_repeated]
         if self._chunk and not is_repeat:
-            self._texts.append(self._write(self._chunk))
+            parts, text = self._last_fit
+            self._texts.append(text if parts == self._chunk else self._write(self._chunk))
         self._chunk = []
 
 

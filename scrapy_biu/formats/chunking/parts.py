@@ -29,10 +29,12 @@ class Part:
     header: "Part | None" = None  # the row to repeat above this part, if it begins a chunk
     leads: bool = False  # it is a heading, a term or a header, which stays with what follows
 
-    @property
-    def size(self) -> int:
+    def size(self, as_markdown: bool) -> int:
         """A lower bound on the characters that this part takes in a chunk."""
-        return sum(map(len, self.row)) if self.row else len(self.unit["text"])
+        if self.row:
+            return sum(map(len, self.row))
+        last = self.written[-1] if as_markdown else self.unit
+        return sum(map(len, last.lines)) if isinstance(last, Block) else len(self.unit["text"])
 
     @cached_property
     def written(self) -> Sequence[Unit | Block]:
