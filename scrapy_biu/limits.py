@@ -29,7 +29,7 @@ MAX_CSS_STEPS = 5_000_000  # to parse and match the page's `<style>` elements
 
 
 class ParseError(ValueError):
-    """The page is binary, or past a limit that the message names."""
+    """The page is binary, cut short, or past a limit that the message names."""
 
     def __init__(self, message: str, reason: str = "too_complex") -> None:
         super().__init__(message)

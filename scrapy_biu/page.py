@@ -1,6 +1,7 @@
 """`parse` and `Page`: from a source to its units, and all else that can be had of it."""
 
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -49,6 +50,8 @@ class Page:
         keys: Collection[str] = KEYS,
         sheets: Mapping[str, str] | None = None,
     ) -> None:
+        if document.scripts_ran and rules.scripts_ran is None:
+            rules = replace(rules, scripts_ran=True)
         self._document = document
         self._url = document.url
         self._rules = rules
@@ -206,14 +209,15 @@ def parse(
             One that is missing is passed over. Nothing is fetched.
 
     Raises:
-        ParseError: The page is binary, or past a limit that the message names.
+        ParseError: The page is binary, cut short, or past a limit that the message names.
 
     >>> page = parse("<h1>Tea</h1><p>Pour <b>hot</b> water")
     >>> [(unit["kind"], unit["text"]) for unit in page.units]
     [('heading', 'Tea'), ('paragraph', 'Pour hot water')]
     """
     keys = (*KEYS, "spans") if spans else KEYS
-    return Page(load(source, url, limits.MAX_SIZE), rules, main_content, keys, sheets)
+    document = load(source, url, limits.MAX_SIZE, rules.scripts_ran)
+    return Page(document, rules, main_content, keys, sheets)
 
 
 def report(page: Page) -> Report:

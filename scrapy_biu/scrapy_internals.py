@@ -14,6 +14,7 @@ from scrapy.core.downloader import Downloader
 from scrapy.core.scraper import Scraper, Slot
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.httpproxy import HttpProxyMiddleware
+from scrapy.extensions.closespider import CloseSpider
 from scrapy.http import Response, TextResponse
 from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.python.failure import Failure
@@ -28,14 +29,20 @@ _ATTRIBUTES = [
     (TextResponse, "_cached_selector"),
     (TextResponse, "_cached_ubody"),
 ]
-# Keys of a request's `meta`, each with the class that sets it.
-_META_KEYS = [(ParseCommand, "_callback"), (HttpProxyMiddleware, "_scheme_proxy")]
+_PAGES_SINCE_ITEM = "pagecount_since_last_item"
+# Keys of a request's `meta` or of a counter, each with the class that sets it.
+_KEYS = [
+    (ParseCommand, "_callback"),
+    (HttpProxyMiddleware, "_scheme_proxy"),
+    (CloseSpider, _PAGES_SINCE_ITEM),
+    (CloseSpider, "itemcount"),
+]
 
 
 def check_scrapy() -> None:
     """Raise `RuntimeError` if this Scrapy lacks an attribute that we use.
 
-    A crawl can do without a key of `meta`, so that costs only a warning.
+    A crawl can do without one of the keys, so that costs only a warning.
     """
     for owner, name in _ATTRIBUTES:
         if not hasattr(TextResponse("data:,") if owner is TextResponse else owner, name):
@@ -43,10 +50,10 @@ def check_scrapy() -> None:
                 f"scrapy-biu cannot work with Scrapy {scrapy.__version__}, "
                 f"whose {owner.__name__} has no {name}"
             )
-    for owner, key in _META_KEYS:
+    for owner, key in _KEYS:
         methods = filter(inspect.isfunction, vars(owner).values())
         if not any(key in method.__code__.co_consts for method in methods):
-            logger.warning("scrapy-biu expects %s to set meta[%r]", owner.__module__, key)
+            logger.warning("scrapy-biu expects %s to set the key %r", owner.__module__, key)
 
 
 def cached_selector(response: Response) -> Selector | None:
@@ -72,6 +79,27 @@ def has_own_proxy(request: Request) -> bool:
 def set_min_response_size(crawler: Crawler, size: int) -> None:
     """Have every response count for at least `size` towards `SCRAPER_SLOT_MAX_ACTIVE_SIZE`."""
     _engine(crawler).scraper.slot.MIN_RESPONSE_SIZE = size
+
+
+def excuse_waiting_items(crawler: Crawler) -> None:
+    """Keep `CLOSESPIDER_PAGECOUNT_NO_ITEM` from taking an item that waits for no item at all.
+
+    An item that enters the pipelines resets the count of pages. If it is dropped, and no other has
+    been scraped in the meantime, those pages count again.
+    """
+    counter = getattr(crawler.get_extension(CloseSpider), "counter", None)
+    if counter is None:
+        return
+    scraper = _engine(crawler).scraper
+    process_item = scraper.start_itemproc_async
+
+    async def start_itemproc_async(item: Any, *, response: Response | Failure | None) -> None:
+        pages, scraped = counter.pop(_PAGES_SINCE_ITEM, 0), counter["itemcount"]
+        await process_item(item, response=response)
+        if counter["itemcount"] == scraped:
+            counter[_PAGES_SINCE_ITEM] += pages
+
+    scraper.start_itemproc_async = start_itemproc_async
 
 
 async def download_quietly(crawler: Crawler, request: Request) -> Response:

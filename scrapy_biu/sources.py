@@ -13,6 +13,7 @@ from turbohtml import Element
 from w3lib.encoding import html_to_unicode
 
 from scrapy_biu import limits
+from scrapy_biu.completeness import check_whole
 from scrapy_biu.markup import sniff
 from scrapy_biu.markup.lxml_trees import LxmlElement
 from scrapy_biu.markup.repair import parse_html
@@ -20,7 +21,7 @@ from scrapy_biu.markup.twins import SharedTree, twin_of
 from scrapy_biu.markup.urls import base_url
 
 if TYPE_CHECKING:
-    from scrapy.http import Response
+    from scrapy.http import Request, Response
 
 
 @dataclass(frozen=True)
@@ -30,12 +31,13 @@ class Document:
     root: Element
     url: str | None
     base_url: str
+    scripts_ran: bool = False
     only: Element | None = None  # the one element to read, if the source was a `Selector`
 
     def __reduce__(self) -> tuple[object, ...]:
         # turbohtml's pickles tidy the spaces in `class`, which an XPath may be testing.
         classes = [element.attr("class") for element in self.root.select("[class]")]
-        return _unpickled, (self.root.parent, classes, self.url, self.base_url)
+        return _unpickled, (self.root.parent, classes, self.url, self.scripts_ran)
 
 
 class Markup(NamedTuple):
@@ -44,24 +46,32 @@ class Markup(NamedTuple):
     text: str
     is_xhtml: bool
     url: str | None
+    scripts_ran: bool = False
 
 
-def load(source: str | bytes | Response | Selector, url: str | None, max_size: int) -> Document:
-    """Parse a source, unless the middleware or parsel has already."""
+def load(
+    source: str | bytes | Response | Selector,
+    url: str | None,
+    max_size: int,
+    scripts_ran: bool | None = None,
+) -> Document:
+    """Parse a source, unless the middleware or parsel has already. See `Rules.scripts_ran`."""
     if isinstance(source, (str, bytes)):
         check_size(source, max_size)
         text = source if isinstance(source, str) else _decode(source)
-        return as_document(Markup(text, sniff.is_xhtml(text), url))
+        return as_document(Markup(text, sniff.is_xhtml(text), url, bool(scripts_ran)))
     if isinstance(source, Selector):
-        return _load_selector(source, url)
+        return _load_selector(source, url, bool(scripts_ran))
     from scrapy.http import Response
 
     if not isinstance(source, Response):
         kind = type(source).__name__
         raise TypeError(f"parse() takes a str, bytes, a response or one Selector, not {kind}")
+    check_whole(source)
+    url, scripts_ran = url or source.url, did_scripts_run(source, source.request, scripts_ran)
     if tree := repaired_tree(source):
-        return _document(tree.current(), url or source.url)
-    return as_document(_markup_of(source, url or source.url, max_size))
+        return _document(tree.current(), url, scripts_ran)
+    return as_document(_markup_of(source, url, max_size, scripts_ran))
 
 
 def repaired_tree(response: Response) -> SharedTree | None:
@@ -71,25 +81,41 @@ def repaired_tree(response: Response) -> SharedTree | None:
     return getattr(cached_selector(response), "shared_tree", None)
 
 
-def portable(response: Response, max_size: int) -> Markup | Document:
+def did_scripts_run(response: Response, request: Request | None, told: bool | None) -> bool:
+    """What the user has told us, or else whether scrapy-playwright ran the page's scripts."""
+    if told is not None:
+        return told
+    meta = request.meta if request else {}
+    # The HTTP cache keeps no flags, but the request still asks for a browser.
+    is_cached = "cached" in response.flags and bool(meta.get("playwright"))
+    are_on = (meta.get("playwright_context_kwargs") or {}).get("java_script_enabled") is not False
+    return ("playwright" in response.flags or is_cached) and are_on
+
+
+def portable(
+    response: Response, max_size: int, scripts_ran: bool | None = None
+) -> Markup | Document:
     """A response in a form to send to another process.
 
     Parsing again is quicker than pickling a tree, so only one that the spider changed is sent.
     """
+    check_whole(response)
+    scripts_ran = did_scripts_run(response, response.request, scripts_ran)
     tree = repaired_tree(response)
     if tree is None:
-        return _markup_of(response, response.url, max_size)
+        return _markup_of(response, response.url, max_size, scripts_ran)
     root = tree.current()
     if tree.html is None:
-        return _document(root, response.url)
-    return Markup(tree.html, False, response.url)
+        return _document(root, response.url, scripts_ran)
+    return Markup(tree.html, False, response.url, scripts_ran)
 
 
 def as_document(source: Markup | Document) -> Document:
     """Parse what is still markup."""
     if isinstance(source, Document):
         return source
-    return _document(parse_html(source.text, xhtml=source.is_xhtml), source.url)
+    root = parse_html(source.text, xhtml=source.is_xhtml, scripts_ran=source.scripts_ran)
+    return _document(root, source.url, source.scripts_ran)
 
 
 def check_size(source: str | bytes, max_size: int) -> None:
@@ -128,20 +154,20 @@ def is_xhtml(response: Response, text: str) -> bool:
     return served_as.endswith("xml") if served_as else sniff.is_xhtml(text)
 
 
-def _document(root: Element, url: str | None) -> Document:
-    return Document(root, url, base_url(root, url))
+def _document(root: Element, url: str | None, scripts_ran: bool) -> Document:
+    return Document(root, url, base_url(root, url), scripts_ran)
 
 
-def _unpickled(tree: Any, classes: list[str], url: str | None, base: str) -> Document:
+def _unpickled(tree: Any, classes: list[str], url: str | None, scripts_ran: bool) -> Document:
     for element, value in zip(tree.root.select("[class]"), classes, strict=True):
         element.attrs["class"] = value
-    return Document(tree.root, url, base)
+    return _document(tree.root, url, scripts_ran)
 
 
-def _markup_of(response: Response, url: str, max_size: int) -> Markup:
+def _markup_of(response: Response, url: str, max_size: int, scripts_ran: bool) -> Markup:
     check_size(response.body, max_size)
     text = getattr(response, "text", None) or _decode(response.body)
-    return Markup(text, is_xhtml(response, text), url)
+    return Markup(text, is_xhtml(response, text), url, scripts_ran)
 
 
 def _media_type(response: Response) -> str:
@@ -153,7 +179,7 @@ def _decode(body: bytes) -> str:
     return html_to_unicode(None, body)[1]
 
 
-def _load_selector(selector: Selector, url: str | None) -> Document:
+def _load_selector(selector: Selector, url: str | None, scripts_ran: bool) -> Document:
     element = selector.root
     if not isinstance(element, LxmlElement) or not isinstance(element.tag, str):
         raise TypeError("parse() needs a Selector of an element, not of a text or an attribute")
@@ -168,4 +194,4 @@ def _load_selector(selector: Selector, url: str | None) -> Document:
     # Scrapy's trees know the URL that <base> leads to, and a relative one must not count twice.
     if known_url and not url and base_url(root, base) != base:
         base = known_url
-    return Document(root, url or known_url, base, only)
+    return Document(root, url or known_url, base, scripts_ran, only)

@@ -131,10 +131,10 @@ class Crawl:
 
 def crawl(urls, settings, spider=PageSpider, **arguments):
     with ProcessPoolExecutor(1, _PROCESSES) as pool:
-        return pool.submit(_crawl, spider, settings, {"urls": urls, **arguments}).result(100)
+        return pool.submit(crawl_here, spider, settings, {"urls": urls, **arguments}).result(100)
 
 
-def _crawl(spider, settings, arguments):
+def crawl_here(spider, settings, arguments):
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder, "log")
         defaults = {"LOG_FILE": str(log), "LOG_FORMAT": "%(levelname)s %(message)s"}

@@ -1,5 +1,6 @@
 """Linked sheets in real crawls. "Another host" is a second server, on 127.0.0.2."""
 
+import asyncio
 import gzip
 import time
 from contextlib import contextmanager, suppress
@@ -8,8 +9,9 @@ from threading import Thread
 
 import pytest
 import scrapy
-from scrapy import Request
+from scrapy import Request, signals
 from scrapy.downloadermiddlewares import cookies
+from scrapy.exceptions import DropItem
 from tldextract import TLDExtract
 from w3lib.http import basic_auth_header
 
@@ -324,3 +326,79 @@ def test_a_request_that_switches_sheets_off_fetches_none(home):
     result = run([home.page("a.css")], request_options={"meta": {"biu": {"stylesheets": False}}})
     assert texts(result.item["bius"]) == ["old", "new"]
     assert "/a.css" not in home.paths
+
+
+class WaitingSpider(PageSpider):
+    """Asks for its page until that has its sheet."""
+
+    async def start(self):
+        self.crawler.signals.connect(self.note, signals.item_scraped)
+        self.notes = []
+        while ["new"] not in self.notes and len(self.notes) < 200:
+            yield Request(self.urls[0], dont_filter=True)
+            await self.crawler.signals.wait_for(signals.item_scraped)
+            await asyncio.sleep(0.2)
+
+    def note(self, item):
+        self.notes.append(texts(item["bius"]))
+
+
+def test_a_sheet_that_fails_for_a_while_costs_a_warning_and_is_asked_for_again(home):
+    replies = [Reply(status=503), Reply(status=503), css()]
+    home.replies["/a.css"] = lambda handler: handler.send(replies.pop(0))
+    result = run([home.page("a.css", "gone.css")], {"RETRY_ENABLED": True}, WaitingSpider)
+    assert (result.notes[0], result.notes[-1]) == (["old", "new"], ["new"])
+    assert (home.paths.count("/a.css"), home.paths.count("/gone.css")) == (3, 1)
+    (warning,) = result.problems
+    assert warning.startswith(f"WARNING Cannot fetch the style sheet {home.url}/a.css (status 503)")
+
+
+@pytest.mark.parametrize(
+    ("settings", "has_referer"),
+    [({}, True), ({"REFERER_ENABLED": False}, False), ({"REFERRER_POLICY": "no-referrer"}, False)],
+)
+def test_a_sheet_is_asked_for_from_its_pages_address_and_as_discreetly(home, settings, has_referer):
+    clients = []
+    home.replies["/a.css"] = lambda handler: clients.append(handler.client_address[0])
+    options = {"meta": {"bindaddress": ("127.0.0.3", 0)}}
+    run([home.page("a.css")], settings, request_options=options)
+    assert clients == ["127.0.0.3"]
+    assert dict(home.seen)["/a.css"]["Referer"] == (f"{home.url}/" if has_referer else None)
+
+
+def test_a_cut_sheet_is_left_out_and_plain_text_counts_in_quirks_mode_alone(home):
+    cut = gzip.compress(f"{HIDE} {list(range(999))} .old{{display:block}}".encode())[:-30]
+    home.replies |= {
+        "/cut.css": css(cut, **{"Content-Encoding": "gzip"}),
+        "/plain.css": Reply(HIDE, "text/plain"),
+        "/standard": Reply("<!DOCTYPE html><link rel=stylesheet href=plain.css><p class=old>old"),
+    }
+    urls = [home.page("cut.css"), home.page("plain.css", path="/quirks"), f"{home.url}/standard"]
+    items = run(urls).by_url
+    assert [texts(items[url]["bius"]) for url in urls] == [["old", "new"], ["new"], ["old"]]
+
+
+class Dropper:
+    def process_item(self, item):
+        raise DropItem("all", log_level="DEBUG")
+
+
+def test_items_that_wait_count_as_items_for_closing_the_spider(home):
+    def after_the_pages(handler):
+        seen = 0
+        while seen < (seen := len(home.seen)):
+            time.sleep(0.5)
+        handler.send(css())
+
+    home.replies["/a.css"] = after_the_pages
+    urls = [home.page("a.css", path=f"/{n}") for n in range(120)]
+    settings = {"BIU_WORKERS": 1, "CLOSESPIDER_PAGECOUNT_NO_ITEM": 30}
+    result = run(urls, settings)
+    assert (len(result.items), result.stats["finish_reason"]) == (120, "finished")
+    assert len(run(urls, {"CLOSESPIDER_ITEMCOUNT": 10}).items) <= 2 * 10 + 2 * 16
+
+
+def test_items_that_wait_and_are_dropped_do_not_keep_the_spider_open(home):
+    urls = [home.page(path=f"/{n}") for n in range(300)]
+    settings = {"CLOSESPIDER_PAGECOUNT_NO_ITEM": 30, "ITEM_PIPELINES": {Dropper: 200}}
+    assert run(urls, settings).stats["finish_reason"] == "closespider_pagecount_no_item"

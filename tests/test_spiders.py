@@ -1,6 +1,7 @@
 """Spiders as people write them give the same items with the add-on, or as the docs say."""
 
 import json
+import pickle
 import re
 
 import pytest
@@ -8,6 +9,7 @@ import scrapy
 from itemloaders.processors import Join, MapCompose, TakeFirst
 from scrapy.loader import ItemLoader
 
+from scrapy_biu import parse
 from tests.crawling import ADDON, PageSpider, crawl
 
 TREE = {**ADDON, "BIU_NORMALIZE": "tree"}
@@ -147,3 +149,30 @@ def test_a_form_that_repair_changes_needs_repair_off(compare, site, page):
 def test_a_crawl_that_submits_no_form_hears_nothing_of_forms(site):
     site["/"] = "<table><form action=/order><tr><td><input name=token></form></table>"
     assert crawl(site.urls, ADDON).problems == []
+
+
+class PathLoaderSpider(PageSpider):
+    def parse(self, response):
+        path = parse(response).units[-2]["xpath"]
+        loaders = ItemLoader(response=response), ItemLoader(selector=response.selector)
+        yield {"found": [loader.get_xpath(f"{path}/text()") for loader in loaders]}
+
+
+def test_a_loader_finds_a_units_path_if_it_is_given_the_selector(site):
+    site["/"] = SHOP
+    assert crawl(site.urls, TREE, PathLoaderSpider).item["found"] == [[], ["4"]]
+
+
+class PicklingSpider(PageSpider):
+    def parse(self, response):
+        copy = pickle.loads(pickle.dumps(response))
+        response.css("h1").drop()
+        for used in (response, response.css("p")[0]):
+            with pytest.raises(TypeError):
+                pickle.dumps(used)
+        yield {"same": copy.body == response.body, "name": copy.css("h1::text").get()}
+
+
+@BOTH_MODES
+def test_a_response_can_be_pickled_as_without_the_add_on(compare, settings):
+    assert compare(PicklingSpider, settings) == (True, [])

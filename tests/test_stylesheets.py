@@ -299,3 +299,26 @@ def test_saved_sheets_come_from_the_pages_folder_alone(tmp_path):
     sheets = saved_sheets(folder / "page.html", [*urls, f"http://h{folder}/b.css"], "gbk")
     assert list(sheets) == [urls[0], (folder / "b.css").as_uri()]
     assert sheets[(folder / "b.css").as_uri()] == ".旧{display:none}"
+
+
+def test_a_sheet_that_repeats_costs_once():
+    rules = (
+        ".card .old{display:none} .card span{display:block} .card b{display:block} i{float:left}"
+    )
+    card = (
+        f"<div class=card><style>{rules}</style><span>Tea</span><s class=old>$12</s><b>$9</b></div>"
+    )
+    assert texts(parse(card * 2000, rules=Rules(stylesheets=True)).units) == ["Tea", "$9"] * 2000
+
+
+@pytest.mark.parametrize(
+    ("repeated", "between", "shown"),
+    [
+        (".a{display:none}", ".a{display:block}", ["b"]),
+        ("@layer x{.a{display:none}}", "@layer y{.a{display:block}}", ["a", "b"]),
+        ("@layer{.a{display:none}}", "@layer y{.a{display:block}}", ["b"]),
+    ],
+)
+def test_a_sheet_that_repeats_keeps_its_place_in_the_cascade(repeated, between, shown):
+    styles = "".join(f"<style>{css}</style>" for css in (repeated, between, repeated, repeated))
+    assert texts(parse(f"{styles}<p class=a>a<p>b", rules=Rules(stylesheets=True)).units) == shown

@@ -3,19 +3,23 @@
 import asyncio
 import importlib
 import json
+import multiprocessing
 import os
 import signal
 import sys
+import tempfile
 import time
 from contextlib import closing
+from functools import partial
 from threading import Thread
 
 import psutil
 import pytest
 from scrapy import Request, signals
 
+from scrapy_biu.crawl import workers
 from scrapy_biu.crawl.workers import Workers
-from tests.crawling import ADDON, OFFLINE, ROOT, PageSpider, Reply, crawl, texts
+from tests.crawling import ADDON, OFFLINE, ROOT, PageSpider, Reply, crawl, crawl_here, texts
 
 WORKERS = {**ADDON, "BIU_WORKERS": 1}
 FIELDS = ("xhtml", "tree", "markdown", "metadata", "tables", "pairs", "records")
@@ -105,8 +109,8 @@ def test_a_page_past_the_timeout_loses_only_its_units(site):
 def test_the_imports_of_a_new_worker_are_not_on_the_first_pages_clock(tmp_path, monkeypatch):
     (tmp_path / "slow_import.py").write_text("import time; time.sleep(3)\ndef task(): return 1")
     monkeypatch.syspath_prepend(tmp_path)
-    with closing(Workers(1, timeout=2)) as workers:
-        assert workers._run_on_thread(importlib.import_module("slow_import").task, ()) == 1
+    with closing(Workers(1, timeout=2)) as pool:
+        assert pool._run_on_thread(importlib.import_module("slow_import").task, ()) == 1
 
 
 class KillingSpider(PageSpider):
@@ -212,7 +216,7 @@ def script(tmp_path):
         started[0].kill()
 
 
-@pytest.mark.parametrize("ending", ["by itself", "Ctrl-C", "kill"])
+@pytest.mark.parametrize("ending", ["by itself", "Ctrl-C", "SIGTERM", "kill"])
 def test_no_process_outlives_a_script(site, script, tmp_path, ending):
     site |= {f"/{number}": f"<p>{number}" * 3000 for number in range(30)}
     process = script(site.urls, {**ADDON, "BIU_WORKERS": 2, "CONCURRENT_REQUESTS": 2})
@@ -221,6 +225,10 @@ def test_no_process_outlives_a_script(site, script, tmp_path, ending):
     children = process.children(recursive=True)
     if ending == "Ctrl-C":
         os.killpg(process.pid, signal.SIGINT)
+    elif ending == "SIGTERM":  # a service manager sends it to every process
+        os.killpg(process.pid, signal.SIGTERM)
+        for child in children:
+            child.terminate()
     elif ending == "kill":
         process.kill()
     process.wait(60)
@@ -229,4 +237,54 @@ def test_no_process_outlives_a_script(site, script, tmp_path, ending):
     if ending != "kill":
         items = [json.loads(line) for line in feed.read_text().splitlines()]
         assert {len(item["bius"]) for item in items} == {3000}
-        assert len(items) == 30 or ending == "Ctrl-C"
+        assert len(items) == 30 or ending != "by itself"
+
+
+def test_ctrl_c_while_a_worker_starts_costs_no_page(site, script, tmp_path):
+    site["/"] = "<p>a"
+    process = script(site.urls, WORKERS)
+    wait_until(lambda: workers_of(process))
+    os.killpg(process.pid, signal.SIGINT)
+    process.wait(60)
+    assert texts(json.loads((tmp_path / "items.jsonl").read_text())["bius"]) == ["a"]
+
+
+class SetUpSpider(PageSpider):
+    """Runs `set_up` in the crawl's process, before any worker starts."""
+
+    async def start(self):
+        self.set_up()
+        async for request in super().start():
+            yield request
+
+
+def hang_the_first_worker(folder):
+    (folder / "sitecustomize.py").write_text(
+        "import os, time\n"
+        "print('a greeting, which is no result', end='', flush=True)\n"
+        f"if not os.path.exists(mark := {str(folder / 'hung')!r}):\n"
+        "    os.mkdir(mark)\n"
+        "    time.sleep(1000)\n"
+    )
+    sys.path.insert(0, str(folder))
+    workers._START_TIMEOUTS = (2, 60)
+
+
+def test_a_worker_that_hangs_while_it_starts_is_replaced(site, tmp_path):
+    site["/"] = "<p>a"
+    result = crawl(site.urls, WORKERS, SetUpSpider, set_up=partial(hang_the_first_worker, tmp_path))
+    assert (tmp_path / "hung").exists()
+    assert (texts(result.item["bius"]), result.problems) == (["a"], [])
+
+
+def use_temporary_folder(folder):
+    tempfile.tempdir = os.environ["TMPDIR"] = str(folder)
+
+
+def test_workers_need_no_temporary_files_and_run_inside_a_pool(site, tmp_path):
+    site["/"] = "<p>a"
+    set_up = partial(use_temporary_folder, tmp_path / "deleted")
+    with multiprocessing.get_context("forkserver").Pool(1) as pool:
+        arguments = {"urls": site.urls, "set_up": set_up}
+        result = pool.apply(crawl_here, (SetUpSpider, WORKERS, arguments))
+    assert (texts(result.item["bius"]), result.problems) == (["a"], [])

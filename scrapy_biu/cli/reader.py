@@ -17,6 +17,7 @@ from scrapy_biu.cli.inputs import Input, InputError, Inputs, Target
 from scrapy_biu.cli.outputs import Outputs
 from scrapy_biu.cli.progress import Progress
 from scrapy_biu.cli.saved_sheets import saved_sheets
+from scrapy_biu.completeness import watch_downloads
 from scrapy_biu.crawl.logs import cause
 from scrapy_biu.crawl.stylesheets.fetcher import SheetFetcher
 from scrapy_biu.crawl.values import sheet_urls
@@ -54,6 +55,7 @@ class Reader:
         """Read and write all pages. Each `None` gives the engine a turn, to notice Ctrl-C."""
         config = self._job.config
         fetcher = SheetFetcher(crawler, config.stylesheet_domains)
+        watch_downloads(crawler)
         in_flight: deque[tuple[Input, Deferred[_Result]]] = deque()
         for page in self._inputs(crawler):
             if page:
@@ -90,7 +92,7 @@ class Reader:
             response = page.response or await _download(page.name, crawler)
             if why_no_page(response, config.max_size):
                 raise InputError("it is not an HTML page")
-            source = portable(response, config.max_size)
+            source = portable(response, config.max_size, config.rules.scripts_ran)
             sheets = None
             # A page from an archive or from standard input has no sheets within reach.
             if config.linked_sheets and (page.file or not page.response):

@@ -11,14 +11,20 @@ from scrapy.http.request import NO_CALLBACK
 from scrapy.utils.httpobj import urlparse_cached
 from scrapy.utils.response import get_base_url
 
+from scrapy_biu.completeness import watch_downloads
 from scrapy_biu.crawl.logs import count, failed, report_failure
 from scrapy_biu.crawl.rewriting import UnsafeRewriteError, rewritten
-from scrapy_biu.crawl.selector import Selector
+from scrapy_biu.crawl.selector import repaired_selector
 from scrapy_biu.crawl.settings import enabled_config
 from scrapy_biu.markup import sniff
-from scrapy_biu.markup.twins import SharedTree
 from scrapy_biu.scrapy_internals import check_scrapy, set_selector
-from scrapy_biu.sources import check_size, is_served_as_html, is_xhtml, repaired_tree
+from scrapy_biu.sources import (
+    check_size,
+    did_scripts_run,
+    is_served_as_html,
+    is_xhtml,
+    repaired_tree,
+)
 
 logger = logging.getLogger(__name__)
 
@@ -40,6 +46,7 @@ class NormalizeMiddleware:
         self._crawler = crawler
         self._config = enabled_config(crawler.settings)
         check_scrapy()
+        watch_downloads(crawler)
         if crawler.settings["BIU_NORMALIZE"] is None:
             logger.info(_REPAIR_IS_ON)
 
@@ -51,9 +58,11 @@ class NormalizeMiddleware:
         if not isinstance(response, TextResponse) or not _is_for_spider(request, response):
             return response
         try:
-            normalize = self._config.normalize_for(request.meta.get("biu"))
+            option = request.meta.get("biu")
+            normalize = self._config.normalize_for(option)
             if normalize and self._is_html(response):
-                return self._repaired(response, rewrite=normalize is True)
+                ran = did_scripts_run(response, request, self._config.scripts_ran_for(option))
+                return self._repaired(response, ran, rewrite=normalize is True)
         except Exception as error:
             report_failure(self._crawler, response, error)
         return response
@@ -69,15 +78,14 @@ class NormalizeMiddleware:
             return False
         return True
 
-    def _repaired(self, original: TextResponse, rewrite: bool) -> TextResponse:
-        tree = SharedTree(original.text, get_base_url(original))
+    def _repaired(self, original: TextResponse, scripts_ran: bool, rewrite: bool) -> TextResponse:
+        selector = repaired_selector(original.text, get_base_url(original), scripts_ran)
         response = original
-        if rewrite:
+        if rewrite and (tree := selector.shared_tree):
             try:
                 response = rewritten(original, tree.root, tree.markup)
             except UnsafeRewriteError as reason:
                 count(self._crawler, f"unchanged/{reason}")
-        selector = Selector(root=tree.lxml_root, type="html", shared_tree=tree)
         selector.response = weakref.proxy(response)  # no cycle, so the tree goes with the response
         set_selector(response, selector)
         count(self._crawler, "normalized")

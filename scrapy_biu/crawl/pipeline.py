@@ -7,6 +7,7 @@ from itemadapter import ItemAdapter, is_item
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from scrapy_biu.completeness import watch_downloads
 from scrapy_biu.crawl import items
 from scrapy_biu.crawl.feeds import check_feeds
 from scrapy_biu.crawl.logs import BriefItems, warn
@@ -29,6 +30,7 @@ class BiuPipeline:
         config = enabled_config(crawler.settings)
         check_scrapy()
         check_feeds(crawler)
+        watch_downloads(crawler)
         self._fields = config.item_fields
         self._segmenter = Segmenter(crawler, config)
         self._attached = items.AttachedValues()

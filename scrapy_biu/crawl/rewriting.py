@@ -8,6 +8,7 @@ from scrapy.utils.response import get_base_url
 from turbohtml import Document, Element, Text
 from w3lib.encoding import read_bom
 
+from scrapy_biu.completeness import why_incomplete
 from scrapy_biu.markup import sniff
 from scrapy_biu.markup.table_fragments import with_missing_tables
 from scrapy_biu.scrapy_internals import set_text
@@ -24,7 +25,8 @@ def rewritten(response: TextResponse, root: Element, markup: str) -> TextRespons
     """A copy of the response whose body is `markup`, the repaired tree `root` as text."""
     if not isinstance(response, HtmlResponse) or not _is_plainly_html(response.text, root):
         raise UnsafeRewriteError("fragment")
-    if _loses_markup(response.text, root):
+    # Repair would close the tags of a cut page, which would then pass for a whole one.
+    if why_incomplete(response) or _loses_markup(response.text, root):
         raise UnsafeRewriteError("markup")
     repaired = _with_text(response, markup)
     # Scrapy looks for <base> near the start only, and repair may have moved it across that line.

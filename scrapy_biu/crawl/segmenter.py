@@ -13,7 +13,7 @@ from scrapy_biu.crawl.logs import count, failed, report_failure, warn
 from scrapy_biu.crawl.settings import Config
 from scrapy_biu.crawl.values import Packed, packed_values, sheet_urls
 from scrapy_biu.crawl.workers import Workers
-from scrapy_biu.scrapy_internals import set_min_response_size
+from scrapy_biu.scrapy_internals import excuse_waiting_items, set_min_response_size
 from scrapy_biu.sources import load, portable, repaired_tree, why_no_page
 
 # Warn once a page's units are on this many items, or their copies take this many bytes.
@@ -56,14 +56,18 @@ class Segmenter:
         return bool(self._config.workers or self._fetcher)
 
     def open(self) -> None:
-        """Keep small pages from piling up by the thousand while they wait.
+        """Prepare Scrapy for pages that wait, if any will.
 
         Scrapy stops downloading when the bodies that it holds are too large in all. But even a
-        tiny page holds trees and tasks, so we raise the least that a response counts for. It then
-        counts from its arrival, and not only once an item of it has reached the pipeline.
+        tiny page holds trees and tasks, so we raise the least that a response counts for. The
+        pages that wait when a crawl closes still give items, so it gets no more than it wants.
         """
         if self.waits:
-            set_min_response_size(self._crawler, _MIN_WAITING_BYTES)
+            settings = self._crawler.settings
+            wanted = settings.getint("CLOSESPIDER_ITEMCOUNT")
+            share = settings.getint("SCRAPER_SLOT_MAX_ACTIVE_SIZE") // wanted if wanted > 0 else 0
+            set_min_response_size(self._crawler, max(_MIN_WAITING_BYTES, share))
+            excuse_waiting_items(self._crawler)
 
     def values(self, response: Response, option: object) -> dict[str, Any]:
         """The values by field, given the request's `meta["biu"]`."""
@@ -71,7 +75,7 @@ class Segmenter:
         try:
             if self._is_to_segment(response, result):
                 rules = config.rules_for(option)
-                document = load(response, None, config.max_size)
+                document = load(response, None, config.max_size, rules.scripts_ran)
                 self._store(response, result, packed_values(document, config, rules))
         except Exception as error:
             report_failure(self._crawler, response, error)
@@ -100,14 +104,14 @@ class Segmenter:
     async def _segment_async(self, response: Response, option: object) -> Packed:
         config, rules = self._config, self._config.rules_for(option)
         source = (
-            portable(response, config.max_size)
+            portable(response, config.max_size, rules.scripts_ran)
             if config.workers
-            else load(response, None, config.max_size)
+            else load(response, None, config.max_size, rules.scripts_ran)
         )
         sheets = None
         if self._fetcher and rules.stylesheets:
             if repaired_tree(response):  # a worker would have to parse it once more
-                urls = sheet_urls(load(response, None, config.max_size))
+                urls = sheet_urls(load(response, None, config.max_size, rules.scripts_ran))
             else:
                 urls = await self._workers.run(sheet_urls, source)
             sheets = await self._fetcher.sheets_for(response, urls)

@@ -45,9 +45,24 @@ class Selector(scrapy.Selector):
             selector.shared_tree = self.shared_tree
         return found
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A new response can be pickled, so this can too, as the markup of its unchanged page."""
+        tree = self.shared_tree
+        if tree and self._root is tree.lxml_root:
+            tree.current()
+            if tree.html is not None:
+                return repaired_selector, (tree.html, tree.base_url, tree.scripts_ran)
+        raise TypeError("can't pickle Selector objects")
+
     def _read(self, method: Callable[..., _T], /, *args: Any, **kwargs: Any) -> _T:
         self._is_reading = True
         try:
             return method(*args, **kwargs)
         finally:
             self._is_reading = False
+
+
+def repaired_selector(html: str, base_url: str, scripts_ran: bool) -> Selector:
+    """A selector of the whole page, as a browser would repair it."""
+    tree = SharedTree(html, base_url, scripts_ran)
+    return Selector(root=tree.lxml_root, type="html", shared_tree=tree)

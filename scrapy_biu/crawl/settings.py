@@ -72,6 +72,11 @@ class Config:
         except ValueError as error:
             raise ValueError(f'meta["biu"]["normalize"] is wrong: {error}') from None
 
+    def scripts_ran_for(self, overrides: object) -> bool | None:
+        """That one rule for a request, which repair needs too. `rules_for` reports mistakes."""
+        told = self.rules.scripts_ran
+        return overrides.get("scripts_ran", told) if isinstance(overrides, Mapping) else told
+
     def rules_for(self, overrides: object) -> Rules:
         """The rules for a request, given its `meta["biu"]`."""
         if overrides is None or overrides is True:
@@ -208,6 +213,7 @@ _SETTINGS: dict[str, Callable[[Any], Any]] = {
     "BIU_STYLESHEETS": lambda value: bool(_switch(value, "linked")),
     "BIU_STYLESHEET_DOMAINS": _domains,
     "BIU_LITERAL": _switch,
+    "BIU_SCRIPTS_RAN": _switch,
     "BIU_ENABLED": _switch,
     "BIU_NORMALIZE": lambda value: _switch(value, "tree"),
     "BIU_ATTACH": _attach,

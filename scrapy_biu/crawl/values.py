@@ -35,7 +35,7 @@ class Packed:
 def sheet_urls(source: Markup | Document) -> list[str]:
     """The URLs of the style sheets that a page links."""
     document = as_document(source)
-    return linked_urls(document.root, document.base_url)
+    return linked_urls(document.root, document.base_url, document.scripts_ran)
 
 
 def packed_values(

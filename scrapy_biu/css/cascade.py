@@ -40,6 +40,7 @@ def page_styles(
     with_sheets: bool,
     base_url: str = "",
     sheets: Mapping[str, str] | None = None,
+    scripts_ran: bool = False,
 ) -> dict[Element, Style]:
     """The style of each element that has one.
 
@@ -49,10 +50,12 @@ def page_styles(
         with_sheets: Whether sheets count, or only `style` attributes.
         base_url: What the page's links are relative to.
         sheets: The CSS of linked and imported sheets, by URL.
+        scripts_ran: Whether the page comes from a browser that ran its scripts.
     """
     if not with_sheets:
         return _styles(root, properties, [], None)
-    matcher = Matcher(root, PageSheets(root, sheet_properties(properties), base_url, sheets or {}))
+    placed = PageSheets(root, sheet_properties(properties), base_url, sheets or {}, scripts_ran)
+    matcher = Matcher(root, placed)
     styles = _styles(root, properties, matcher.style_matches(), Variables(root, matcher))
     reveal_blank_page(root, styles)
     _remove_closed_overlays(styles)

@@ -1,5 +1,6 @@
 """Which sheets a page has, links and imports."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -11,6 +12,9 @@ from scrapy_biu.css.imports import Import, preamble
 from scrapy_biu.css.limits import MAX_SHEETS
 from scrapy_biu.markup.urls import resolve
 
+_MAY_NAME_LAYERS = re.compile("@(?:layer|import)", re.IGNORECASE)
+_SCRIPTING = re.compile(r"\(\s*+scripting\s*+(?::\s*+(?:none|enabled)\s*+)?\)", re.IGNORECASE)
+
 
 class Source(NamedTuple):
     """A `<style>` element with its CSS, or a `<link>` with its URL."""
@@ -20,8 +24,34 @@ class Source(NamedTuple):
     certain: bool  # its `media` is known to hold
 
 
-def sources(root: Element, base_url: str) -> Iterator[Source]:
-    """The page's sheets that may apply, in order."""
+def sources(root: Element, base_url: str, scripts_ran: bool) -> Iterator[Source]:
+    """The page's sheets that may apply, in order, without the repeats that change nothing.
+
+    A sheet's last copy beats the others. Its first copy can only settle the order of layers.
+    """
+    found = list(_all_sources(root, base_url, scripts_ran))
+    last = {source: number for number, source in enumerate(found)}
+    seen = set()
+    for number, source in enumerate(found):
+        sets_order = source not in seen and (source.url or _MAY_NAME_LAYERS.search(source.css))
+        seen.add(source)
+        if sets_order or number == last[source]:
+            yield source
+
+
+def for_scripts(css: str) -> str:
+    """The CSS with each test of `scripting` turned around, since we answer as if none ran.
+
+    >>> for_scripts("@media (scripting: none) {} @media (scripting) {}")
+    '@media (scripting: enabled) {} @media (scripting: none) {}'
+    """
+    return _SCRIPTING.sub(
+        lambda test: f"(scripting: {'enabled' if 'none' in test[0].lower() else 'none'})", css
+    )
+
+
+def _all_sources(root: Element, base_url: str, scripts_ran: bool) -> Iterator[Source]:
+    inert = "template, noscript" if scripts_ran else "template"
     chosen_title = None
     for element in root.iter_elements(("style", "link")):
         url = None
@@ -33,21 +63,22 @@ def sources(root: Element, base_url: str) -> Iterator[Source]:
             if url is None:
                 continue
         kind = (element.attr("type") or "").partition(";")[0].strip().lower()
-        if kind not in ("", "text/css") or element.closest("template"):
+        if kind not in ("", "text/css") or element.closest(inert):
             continue
         # Sheets with titles are themes to choose from, and a browser starts with the first.
         title = element.attr("title")
         chosen_title = chosen_title or title
-        applies = media.holds(element.attr("media") or "")
+        queries = element.attr("media") or ""
+        applies = media.holds(for_scripts(queries) if scripts_ran else queries)
         if applies is not False and (not title or title == chosen_title):
             yield Source(element.text, url, applies is True)
 
 
-def linked_urls(root: Element, base_url: str) -> list[str]:
+def linked_urls(root: Element, base_url: str, scripts_ran: bool = False) -> list[str]:
     """The URLs of the sheets that a page links, or imports in a `<style>`, up to the limit."""
     return _first_distinct(
         url
-        for source in sources(root, base_url)
+        for source in sources(root, base_url, scripts_ran)
         for url in ([source.url] if source.url else imported_urls(source.css, base_url))
     )
 

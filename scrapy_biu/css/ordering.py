@@ -11,7 +11,7 @@ from w3lib.url import safe_url_string
 
 from scrapy_biu.css import limits
 from scrapy_biu.css.imports import Import, Layer
-from scrapy_biu.css.links import sheet_url, sources
+from scrapy_biu.css.links import for_scripts, sheet_url, sources
 from scrapy_biu.css.sheet import Sheet, parse_sheet
 from scrapy_biu.limits import MAX_CSS_STEPS, Budget, ParseError
 
@@ -40,7 +40,12 @@ class PageSheets:
     """
 
     def __init__(
-        self, root: Element, properties: frozenset[str], base_url: str, texts: Mapping[str, str]
+        self,
+        root: Element,
+        properties: frozenset[str],
+        base_url: str,
+        texts: Mapping[str, str],
+        scripts_ran: bool,
     ) -> None:
         self.placed: list[PlacedSheet] = []
         self.own_budget = Budget(MAX_CSS_STEPS, "steps to apply its style sheets")
@@ -48,14 +53,15 @@ class PageSheets:
         self._properties = properties
         self._base_url = base_url
         self._texts = texts
+        self._scripts_ran = scripts_ran
         self._layers: dict[Layer, int] = {}  # numbered in the order of first mention
         self._counts: Counter[str] = Counter()
         self._known: set[str] = set()  # the text of each linked sheet so far
-        for css, url, certain in sources(root, base_url):
+        for css, url, certain in sources(root, base_url, scripts_ran):
             if url:
                 self._link(url, certain, (), ())
             else:
-                sheet = parse_sheet(css, properties)
+                sheet = self._parse(css)
                 self.own_budget.spend(sheet.steps)
                 self._place(sheet, None, certain, (), ())
 
@@ -83,9 +89,12 @@ class PageSheets:
             self._known.add(css)
         with suppress(ParseError):
             self.linked_budget.spend(0)  # once it is used up, nothing more is parsed
-            sheet = parse_sheet(css, self._properties)
+            sheet = self._parse(css)
             self.linked_budget.spend(min(sheet.steps, limits.MAX_PARSE_STEPS))
             self._place(sheet, url, certain, layer, (*importers, url))
+
+    def _parse(self, css: str) -> Sheet:
+        return parse_sheet(for_scripts(css) if self._scripts_ran else css, self._properties)
 
     def _text(self, url: str) -> str | None:
         if url in self._texts or not self._texts:

@@ -1,7 +1,8 @@
-"""Keeping a `noscript` from ending the head.
+"""Keeping the content of a `noscript` from changing the tree around it.
 
 To a parser that runs no scripts, a tracking pixel in `<head><noscript>` starts the body, and the
 title and metas after it land there. So the content of such an element is parsed apart.
+So is that of every `noscript` in a page whose scripts ran, since its browser took it for text.
 """
 
 import re
@@ -57,8 +58,7 @@ def refill_head_noscripts(root: Element, contents: list[str]) -> bool:
     budget = limits.Budget(limits.MAX_ELEMENTS, "elements")
     shown: list[Node] = []
     for noscript, content in zip(noscripts, contents, strict=False):
-        fragment = turbohtml.parse_fragment(content, "div", positions=False)
-        budget.spend(sum(1 for _ in fragment.iter_elements()))
+        fragment = _fragment(content, budget)
         if _has_text(fragment):
             shown += fragment.children
         else:
@@ -68,6 +68,21 @@ def refill_head_noscripts(root: Element, contents: list[str]) -> bool:
         for node in reversed(shown):
             body.insert(0, node)
     return True
+
+
+def parse_raw_noscripts(root: Element) -> None:
+    """Turn the raw text in each `noscript` into elements, which a spider may want to select."""
+    budget = limits.Budget(limits.MAX_ELEMENTS, "elements")
+    for noscript in list(root.iter_elements("noscript")):
+        if len(noscript) == 1 and isinstance(text := noscript[0], Text):
+            noscript.clear()
+            noscript.extend(list(_fragment(text.data, budget).children))
+
+
+def _fragment(html: str, budget: limits.Budget) -> Element:
+    fragment = turbohtml.parse_fragment(html, "div", positions=False)
+    budget.spend(sum(1 for _ in fragment.iter_elements()))
+    return fragment
 
 
 def _has_text(fragment: Element) -> bool:

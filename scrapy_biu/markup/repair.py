@@ -12,7 +12,11 @@ from scrapy_biu import limits
 from scrapy_biu.markup import sniff, tags
 from scrapy_biu.markup.depth import close_piled_tags
 from scrapy_biu.markup.nodes import count
-from scrapy_biu.markup.noscript import empty_head_noscripts, refill_head_noscripts
+from scrapy_biu.markup.noscript import (
+    empty_head_noscripts,
+    parse_raw_noscripts,
+    refill_head_noscripts,
+)
 from scrapy_biu.markup.table_fragments import with_missing_tables
 
 _TOO_DEEP = turbohtml.XPath("/*" * (limits.MAX_DEPTH + 1))
@@ -25,7 +29,7 @@ _XML_ONLY_SYNTAX = re.compile(
 )
 
 
-def parse_html(html: str, *, xhtml: bool = False) -> Element:
+def parse_html(html: str, *, xhtml: bool = False, scripts_ran: bool = False) -> Element:
     """Parse a page as a browser does, and return its `html` element.
 
     Raises `ParseError` if the page is binary or past a limit.
@@ -36,13 +40,13 @@ def parse_html(html: str, *, xhtml: bool = False) -> Element:
         html = _xhtml_as_html(html)
     _check_start_tags(html)
     html = with_missing_tables(html)
-    root = _parse(html)
+    root = _parse(html, scripts_ran)
     # A browser that runs scripts never sees this frame, so it must not swallow the page.
     if any("</noscript" in frame.text.lower() for frame in root.iter_elements("iframe")):
         html = _FRAME_LEFT_OPEN.sub(r"\g<0></iframe>", html)
-        root = _parse(html)
+        root = _parse(html, scripts_ran)
     if deepest_path := _path_past_the_depth_limit(root):
-        root = _parse(close_piled_tags(html, deepest_path))
+        root = _parse(close_piled_tags(html, deepest_path), scripts_ran)
         depth = len(_path_past_the_depth_limit(root)) + 1
         limits.check(depth, limits.MAX_DEPTH, "levels of nesting")
     _check_attributes(root)
@@ -50,17 +54,23 @@ def parse_html(html: str, *, xhtml: bool = False) -> Element:
     return root
 
 
-def _parse(html: str) -> Element:
-    emptied, noscripts = empty_head_noscripts(html)
-    root = _parse_document(emptied)
-    if noscripts and not refill_head_noscripts(root, noscripts):
-        root = _parse_document(html)
+def _parse(html: str, scripts_ran: bool) -> Element:
+    if scripts_ran:
+        root = _parse_document(html, scripting=True)
+        parse_raw_noscripts(root)
+    else:
+        emptied, noscripts = empty_head_noscripts(html)
+        root = _parse_document(emptied)
+        if noscripts and not refill_head_noscripts(root, noscripts):
+            root = _parse_document(html)
     limits.check(count(root, "/descendant::*"), limits.MAX_ELEMENTS, "elements")
     return root
 
 
-def _parse_document(html: str) -> Element:
-    document = turbohtml.parse(html, positions=False, allow_declarative_shadow_roots=False)
+def _parse_document(html: str, scripting: bool = False) -> Element:
+    document = turbohtml.parse(
+        html, scripting=scripting, positions=False, allow_declarative_shadow_roots=False
+    )
     return cast("Element", document.root)
 
 

@@ -15,9 +15,10 @@ from scrapy_biu.markup.repair import parse_html
 class SharedTree:
     """One parse of a response, as the spider's lxml tree and as the tree that the walk reads."""
 
-    def __init__(self, html: str, base_url: str) -> None:
+    def __init__(self, html: str, base_url: str, scripts_ran: bool) -> None:
         self.html: str | None = html  # what the tree was parsed from, until it is changed
-        self.root = parse_html(html)
+        self.base_url, self.scripts_ran = base_url, scripts_ran
+        self.root = parse_html(html, scripts_ran=scripts_ran)
         self.lxml_root, self.markup = to_lxml(self.root, base_url)
         self._fingerprint: int | None = None
 

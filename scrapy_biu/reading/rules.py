@@ -31,6 +31,8 @@ class Rules:
         stylesheets: Apply the page's style sheets, and not only its `style` attributes.
         literal: Give the text of a browser's `innerText`, with no special reading of formulas,
             raised digits, line numbers, tabs and the like.
+        scripts_ran: The markup comes from a browser that ran its scripts, so `noscript` is hidden
+            and its sheets do not count. `None` means only for a response from scrapy-playwright.
 
     >>> from scrapy_biu import parse
     >>> parse("<nav>Menu</nav><p>Tea", rules=Rules(drop=["nav"])).markdown()
@@ -51,11 +53,14 @@ class Rules:
     root: str | None = None
     stylesheets: bool = False
     literal: bool = False
+    scripts_ran: bool | None = None
 
     def __post_init__(self) -> None:
         for name in (*DELETE_RULES, "stylesheets", "literal"):
             if getattr(self, name) not in (True, False):
                 raise TypeError(f"{name} must be True or False, not {getattr(self, name)!r}")
+        if self.scripts_ran not in (True, False, None):
+            raise TypeError(f"scripts_ran must be True, False or None, not {self.scripts_ran!r}")
         for name in ("drop", "unwrap", "keep", "keep_attributes"):
             object.__setattr__(self, name, _strings(name, getattr(self, name)))
         for name in ("drop", "unwrap", "keep"):

@@ -51,7 +51,9 @@ class Verdicts:
         self._roots = _roots(root, rules.root, only or root)
         self._above_roots = all_ancestors(self._roots)
         properties = LITERAL if rules.literal else MEANING
-        self._styles = page_styles(root, properties, rules.stylesheets, base_url, sheets or {})
+        self._styles = page_styles(
+            root, properties, rules.stylesheets, base_url, sheets or {}, bool(rules.scripts_ran)
+        )
         self._marks = Marks() if rules.literal else survey(root, self._styles)
         self._stand_in_paths = self._settle_moves()
         self.contents = self._marks.contents
@@ -200,6 +202,8 @@ class Verdicts:
         self, element: Element, tag: str, style: Style, around: Inherited
     ) -> tuple[bool, bool]:
         """Whether the element is hidden whole, and whether its own text can be seen."""
+        if self.rules.scripts_ran and tag in ("noscript", "canvas"):
+            return True, False
         hidden = display.is_hidden(element, tag, style)
         if (hidden or style.visible is False) and self._awaits_script(element, tag):
             return False, True

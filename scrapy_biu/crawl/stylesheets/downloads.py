@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Coroutine
+from contextlib import suppress
 from typing import Any, Generic, TypeVar
 from urllib.parse import urlsplit
 
@@ -10,19 +11,20 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
+from scrapy.spidermiddlewares.referer import RefererMiddleware
 from scrapy.utils.defer import deferred_from_coro, maybe_deferred_to_future
+from scrapy.utils.misc import load_object
 from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
 from w3lib.url import safe_url_string
 
 from scrapy_biu.css.limits import MAX_SHEET_SIZE
 from scrapy_biu.css.links import sheet_url
-from scrapy_biu.scrapy_internals import has_own_proxy
+from scrapy_biu.scrapy_internals import download_quietly, has_own_proxy
 
 T = TypeVar("T")
 
 TIMEOUT = 15  # seconds
-RETRIES = 1
 
 _BYTES_PER_ENTRY = 500
 _HARMLESS_HEADERS = ("user-agent", "accept-language", "accept-encoding")
@@ -30,7 +32,7 @@ _SESSION_META = ("cookiejar", "dont_merge_cookies")
 
 
 def request_for(url: str, page: Response, crawler: Crawler) -> Request:
-    """A request with the page's proxy. Cookies and credentials go only to the page's origin."""
+    """A request that takes the page's route. Cookies and credentials go only to its origin."""
     settings = crawler.settings
     sent = page.request or Request(page.url)
     max_size = settings.getint("DOWNLOAD_MAXSIZE") or MAX_SHEET_SIZE
@@ -40,11 +42,10 @@ def request_for(url: str, page: Response, crawler: Crawler) -> Request:
         "dont_redirect": True,  # and checks that of each redirect
         "download_maxsize": min(max_size, MAX_SHEET_SIZE),
         "download_timeout": min(settings.getfloat("DOWNLOAD_TIMEOUT") or TIMEOUT, TIMEOUT),
-        "max_retry_times": min(settings.getint("RETRY_TIMES"), RETRIES),
-        "give_up_log_level": "DEBUG",  # a sheet that fails has its stat, and is no error
+        "dont_retry": True,  # Scrapy 2.14 would log an error when it gives up
     }
     headers: dict[str, Any] = {}
-    copied_meta: list[str] = []
+    copied_meta = ["bindaddress"]
     copied_headers = ["User-Agent"]
     if origin(url) == origin(page.url) == origin(sent.url):
         copied_meta += _SESSION_META
@@ -61,8 +62,28 @@ def request_for(url: str, page: Response, crawler: Crawler) -> Request:
         copied_headers.append("Proxy-Authorization")
     meta |= {key: sent.meta[key] for key in copied_meta if key in sent.meta}
     headers |= {name: sent.headers[name] for name in copied_headers if sent.headers.get(name)}
-    headers |= {"Accept": "text/css,*/*;q=0.1", "Referer": f"{origin(page.url)}/"}
+    headers["Accept"] = "text/css,*/*;q=0.1"
+    if settings.getbool("REFERER_ENABLED"):
+        policy = RefererMiddleware(settings).policy(Response(page.url), sent)
+        if policy.referrer(page.url, url):
+            headers["Referer"] = f"{origin(page.url)}/"
     return Request(url, NO_CALLBACK, headers=headers, meta=meta)
+
+
+async def download(request: Request, crawler: Crawler) -> Response:
+    """The response, after a second try if Scrapy's settings would give the failure one."""
+    settings = crawler.settings
+    if settings.getbool("RETRY_ENABLED") and settings.getint("RETRY_TIMES") > 0:
+        with suppress(*map(load_object, settings.getlist("RETRY_EXCEPTIONS"))):
+            response = await download_quietly(crawler, request.copy())
+            if not is_temporary(response, crawler):
+                return response
+    return await download_quietly(crawler, request)
+
+
+def is_temporary(response: Response, crawler: Crawler) -> bool:
+    """Whether the response's status is that of a temporary failure, such as 503."""
+    return response.status in map(int, crawler.settings.getlist("RETRY_HTTP_CODES"))
 
 
 def origin(url: str) -> str:
@@ -98,6 +119,11 @@ class DownloadCache(Generic[T]):
             self._waiting[url] = [waiter]
             deferred_from_coro(download()).addBoth(self._finish, url)
         return await maybe_deferred_to_future(waiter)
+
+    def pop_if(self, url: str, is_stale: Callable[[T], bool]) -> T | None:
+        """Forget the URL's result if it is stale, and return it if so."""
+        entry = self._done.get(url)
+        return self._done.pop(url)[0] if entry and is_stale(entry[0]) else None
 
     def _finish(self, result: T | Failure, url: str) -> None:
         if not isinstance(result, Failure):

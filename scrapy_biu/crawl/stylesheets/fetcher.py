@@ -1,8 +1,12 @@
 """Getting the sheets of a crawl's pages, each once."""
 
 import logging
+import math
 import re
+import sys
+import time
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from scrapy import exceptions
 from scrapy.crawler import Crawler
@@ -12,26 +16,43 @@ from twisted.internet.defer import CancelledError
 from twisted.internet.error import TimeoutError as TwistedTimeoutError
 from w3lib.url import safe_url_string
 
-from scrapy_biu.crawl.logs import count
-from scrapy_biu.crawl.stylesheets.downloads import DownloadCache, redirect_target, request_for
+from scrapy_biu.completeness import why_incomplete
+from scrapy_biu.crawl.logs import count, warn
+from scrapy_biu.crawl.stylesheets.downloads import (
+    DownloadCache,
+    download,
+    is_temporary,
+    origin,
+    redirect_target,
+    request_for,
+)
 from scrapy_biu.crawl.stylesheets.permissions import Permissions
 from scrapy_biu.css.gathering import Gathering, decode
 from scrapy_biu.css.limits import MAX_SHEET_SIZE
-from scrapy_biu.scrapy_internals import download_quietly
 
 logger = logging.getLogger(__name__)
 
 CACHE_BYTES = 32 * 1024 * 1024
 _AT_ONCE = 8  # downloads for one page
 _HOSTS_NAMED = 10
-_CSS_TYPES = ("text/css", "text/plain", "application/octet-stream", "")
+_PAUSES = (2, 10, 60, 300)  # seconds until a sheet is asked for again, by its failures so far
+_CSS_TYPES = ("text/css", "")
+_VAGUE_TYPES = ("text/plain", "application/octet-stream")
+_DOCTYPE = re.compile(rb"<!doctype\s", re.IGNORECASE)
 _MARKUP = re.compile(rb"\s*+<(?!!--)")
 # Scrapy 2.14 has no classes of its own for these, and raises Twisted's.
 _TimedOut: type[Exception] = getattr(exceptions, "DownloadTimeoutError", TwistedTimeoutError)
 _Cancelled: type[Exception] = getattr(exceptions, "DownloadCancelledError", CancelledError)
 
-# A sheet's text, its bytes if the page must say their encoding, or None if it cannot be had.
-_Fetched = str | bytes | None
+
+class _Fetched(NamedTuple):
+    """What came of asking for a sheet."""
+
+    outcome: str  # names its stat
+    css: str | bytes | None = None  # bytes, if the page must say their encoding
+    has_vague_type: bool = False
+    failures: int = 0  # temporary ones, in a row
+    expires: float = math.inf
 
 
 class SheetFetcher:
@@ -46,7 +67,7 @@ class SheetFetcher:
     def __init__(self, crawler: Crawler, domains: Iterable[str] = ()) -> None:
         self._crawler = crawler
         self._permissions = Permissions(crawler, domains)
-        self._cache = DownloadCache[_Fetched](CACHE_BYTES)
+        self._cache = DownloadCache[_Fetched](CACHE_BYTES, lambda sheet: sys.getsizeof(sheet.css))
 
     async def sheets_for(self, page: Response, urls: Iterable[str]) -> dict[str, str]:
         """The CSS of a page's sheets and of their imports, by URL, as `parse` takes it.
@@ -83,44 +104,63 @@ class SheetFetcher:
         if not allowed:
             self._count("not_allowed")
             return None
-        sheet = await self._cache.get(url, lambda: self._fetch(url, page))
-        if isinstance(sheet, bytes):
-            return sheet.decode(getattr(page, "encoding", "utf-8"), "replace")
-        return sheet
+        stale = self._cache.pop_if(url, lambda sheet: sheet.expires < time.monotonic())
+        sheet = await self._cache.get(url, lambda: self._fetch(url, page, stale))
+        # Browsers take such a type only for a page in quirks mode, from its own origin.
+        if sheet.has_vague_type and (
+            _DOCTYPE.search(page.body, 0, 1024) or origin(url) != origin(page.url)
+        ):
+            self._count("not_css")
+            return None
+        if isinstance(sheet.css, bytes):
+            return sheet.css.decode(getattr(page, "encoding", "utf-8"), "replace")
+        return sheet.css
 
-    async def _fetch(self, url: str, page: Response) -> _Fetched:
-        sheet: _Fetched = None
+    async def _fetch(self, url: str, page: Response, stale: _Fetched | None) -> _Fetched:
+        sheet, problem = _Fetched("forbidden"), None
         try:
             request = request_for(url, page, self._crawler)
             if await self._permissions.robots_allow(request, page):
-                outcome, sheet = _read(await download_quietly(self._crawler, request), url)
-            else:
-                outcome = "forbidden"
+                response = await download(request, self._crawler)
+                sheet = _read(response, url)
+                if is_temporary(response, self._crawler):
+                    problem = f"status {response.status}"
         except Exception as error:
-            outcome = _outcome_of(error)
-        self._count(outcome)
-        logger.debug("Style sheet %s: %s", url, outcome, extra={"spider": self._crawler.spider})
-        return sheet
+            sheet = _Fetched(_outcome_of(error))
+        self._count(sheet.outcome)
+        extra = {"spider": self._crawler.spider}
+        logger.debug("Style sheet %s: %s", url, sheet.outcome, extra=extra)
+        if not problem and sheet.outcome not in ("timed_out", "failed"):
+            return sheet
+        if not stale:
+            message = "Cannot fetch the style sheet %s (%s). Pages go without it until it is back."
+            warn(self._crawler, message, url, problem or sheet.outcome.replace("_", " "))
+        failures = stale.failures if stale else 0
+        pause = _PAUSES[min(failures, len(_PAUSES) - 1)]
+        return sheet._replace(failures=failures + 1, expires=time.monotonic() + pause)
 
     def _count(self, name: str) -> None:
         count(self._crawler, f"stylesheets/{name}")
 
 
-def _read(response: Response, url: str) -> tuple[str, _Fetched]:
-    """The stat that a response counts under, and its sheet."""
+def _read(response: Response, url: str) -> _Fetched:
     if target := redirect_target(response, url):
         # As an import, the target has its host checked, is fetched once, cannot loop, and is what
         # its own imports are relative to.
         escaped = re.sub(r'["\\]', r"\\\g<0>", target)
-        return "redirected", f'@import "{escaped}";'
+        return _Fetched("redirected", f'@import "{escaped}";')
     if not 200 <= response.status < 300:
-        return "missing", None
+        return _Fetched("missing")
     if len(response.body) > MAX_SHEET_SIZE:
-        return "too_large", None
+        return _Fetched("too_large")
+    if why_incomplete(response):  # the rule that shows something again may be in the lost part
+        return _Fetched("failed")
     content_type = (response.headers.get("Content-Type") or b"").decode("latin-1").lower()
-    if content_type.partition(";")[0].strip() not in _CSS_TYPES or _MARKUP.match(response.body):
-        return "not_css", None
-    return "fetched", decode(response.body, content_type) or response.body
+    media_type = content_type.partition(";")[0].strip()
+    if media_type not in (*_CSS_TYPES, *_VAGUE_TYPES) or _MARKUP.match(response.body):
+        return _Fetched("not_css")
+    css = decode(response.body, content_type) or response.body
+    return _Fetched("fetched", css, media_type in _VAGUE_TYPES)
 
 
 def _outcome_of(error: Exception) -> str:

@@ -13,11 +13,11 @@ from scrapy.utils.misc import load_object
 
 from scrapy_biu.crawl.stylesheets.downloads import (
     DownloadCache,
+    download,
     origin,
     redirect_target,
     request_for,
 )
-from scrapy_biu.scrapy_internals import download_quietly
 
 _MOST_COUNTED = 1000  # hosts
 _CACHE_BYTES = 8 * 1024 * 1024
@@ -87,7 +87,7 @@ class Permissions:
             for _ in range(_MOST_REDIRECTS + 1):
                 request = request_for(url, page, self._crawler)
                 request.meta["dont_obey_robotstxt"] = True
-                response = await download_quietly(self._crawler, request)
+                response = await download(request, self._crawler)
                 target = redirect_target(response, url)
                 if target is None or not self.host_allows(target, page.url):
                     break
