@@ -206,7 +206,7 @@ class Credits:
     def _is_named_foreign(self, block: Block, is_small: bool) -> bool:
         """Whether a block is for other content. A small `aside` by the headline may be a byline."""
         if block.box.tag == "aside" and not block.markup.hints & _BYLINE:
-            is_in_article = self._article in islice(_upwards(block), 4)
+            is_in_article = any(above is self._article for above in islice(_upwards(block), 4))
             return not (is_small and (is_in_article or block.start == self._end))
         return block.box.tag != "body" and bool(block.markup.hints & _FOREIGN)
 
