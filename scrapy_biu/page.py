@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
 from scrapy_biu import limits
 from scrapy_biu.analysis.headline import Headline
@@ -46,7 +46,7 @@ class Page:
         self,
         document: Document,
         rules: Rules,
-        main_content: bool,
+        main_content: bool | Literal["whole"],
         keys: Collection[str] = KEYS,
         sheets: Mapping[str, str] | None = None,
     ) -> None:
@@ -55,6 +55,7 @@ class Page:
         self._document = document
         self._url = document.url
         self._rules = rules
+        self._main_content = main_content
         self._sheets = dict(sheets or {})
         self._verdicts = Verdicts(
             document.root, rules, document.only, document.base_url, self._sheets
@@ -66,7 +67,7 @@ class Page:
             # Loading NumPy and the weights is left to those who ask for labels.
             from scrapy_biu.analysis.label.labels import main_labels
 
-            labels = main_labels(self._analysis)
+            labels = main_labels(self._analysis, whole=main_content == "whole")
         grids = self._analysis.tables if "cell" in keys else []
         self.units: list[Unit] = build_units(self._reading, document.base_url, keys, grids, labels)
         if "spans" in keys:
@@ -191,7 +192,7 @@ def parse(
     source: "str | bytes | Response | Selector",
     url: str | None = None,
     rules: Rules = DEFAULT_RULES,
-    main_content: bool = False,
+    main_content: bool | Literal["whole"] = False,
     *,
     spans: bool = False,
     sheets: Mapping[str, str] | None = None,
@@ -203,7 +204,8 @@ def parse(
             which gives the units of that element alone.
         url: The page's URL, which links are resolved against. A response knows its own.
         rules: What to delete. See `Rules`.
-        main_content: Whether to fill each unit's `main`.
+        main_content: Whether to fill each unit's `main`. `True` marks the body of the text, and
+            `"whole"` all of the page's document, with its headline, captions and odd lines.
         spans: Whether to give each unit `spans`: its emphasis, code, formulas and images.
         sheets: The CSS of linked style sheets, by absolute URL, for `Rules(stylesheets=True)`.
             One that is missing is passed over. Nothing is fetched.
@@ -215,6 +217,8 @@ def parse(
     >>> [(unit["kind"], unit["text"]) for unit in page.units]
     [('heading', 'Tea'), ('paragraph', 'Pour hot water')]
     """
+    if isinstance(main_content, str) and main_content != "whole":
+        raise ValueError(f'main_content must be True, False or "whole", not {main_content!r}')
     keys = (*KEYS, "spans") if spans else KEYS
     document = load(source, url, limits.MAX_SIZE, rules.scripts_ran)
     return Page(document, rules, main_content, keys, sheets)
@@ -222,6 +226,6 @@ def parse(
 
 def report(page: Page) -> Report:
     """What the inspector shows of a page. It has the label, whether or not that was asked for."""
-    page = Page(page._document, page._rules, True, KEYS, page._sheets)
+    page = Page(page._document, page._rules, page._main_content or True, KEYS, page._sheets)
     fields = {name: getattr(page, name) for name in FIELDS if not FIELDS[name].is_whole_page}
     return Report(page._url or "", page.units, page._reading, page._verdicts, fields)

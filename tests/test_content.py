@@ -370,3 +370,17 @@ def test_quality_floor_on_the_corpora():
         scores[sample.corpus].append(corpora.word_scores(text, sample.reference)[2])
     means = {corpus: fmean(values) for corpus, values in scores.items()}
     assert all(means[corpus] >= floor for corpus, floor in floors.items()), means
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_the_whole_document_has_every_main_line_and_the_headline(name):
+    html = PAGES[name].read_text("utf-8")
+    page = scrapy_biu.parse(html, main_content="whole")
+    pairs = zip(labelled(html), page.units, strict=True)
+    assert all(whole["main"] for tight, whole in pairs if tight["main"])
+    assert any(unit["main"] and unit["text"] == page.metadata()["title"] for unit in page.units)
+
+
+def test_an_unknown_choice_is_refused():
+    with pytest.raises(ValueError, match='True, False or "whole"'):
+        scrapy_biu.parse("<p>One", main_content="all")

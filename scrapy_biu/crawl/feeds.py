@@ -48,7 +48,7 @@ class _UnitExporter(BaseItemExporter):
         self._main_only = self.main_by_default if main_only is None else main_only
         if main_only and not config.main_content:
             raise ValueError(f"The {self.format} feed's main_only needs BIU_MAIN_CONTENT = True")
-        needed = [*self.needed_keys, *["main"] * (self._main_only and self._config.main_content)]
+        needed = [*self.needed_keys, *(["main"] if self._main_only and config.main_content else [])]
         if missing := [key for key in needed if key not in self._config.unit_fields]:
             raise ValueError(
                 f"The {self.format} feed needs {', '.join(missing)} in BIU_UNIT_FIELDS"

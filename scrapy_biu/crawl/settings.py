@@ -35,7 +35,7 @@ class Config:
     field: str = "bius"
     unit_fields: tuple[str, ...] = KEYS
     spans: bool = False
-    main_content: bool = False
+    main_content: bool | Literal["whole"] = False
     linked_sheets: bool = False
     stylesheet_domains: tuple[str, ...] = ()
     max_size: int = limits.MAX_SIZE
@@ -220,7 +220,7 @@ _SETTINGS: dict[str, Callable[[Any], Any]] = {
     "BIU_FIELD": _field,
     "BIU_UNIT_FIELDS": _unit_keys,
     "BIU_SPANS": _switch,
-    "BIU_MAIN_CONTENT": _switch,
+    "BIU_MAIN_CONTENT": lambda value: _switch(value, "whole"),
     "BIU_MAX_SIZE": lambda value: _number(value, "bytes") or sys.maxsize,
     "BIU_WORKERS": lambda value: _number(value, "processes"),
     "BIU_TIMEOUT": _seconds,
