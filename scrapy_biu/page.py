@@ -139,6 +139,8 @@ class Page:
         markdown: bool = False,
         links: bool = True,
         images: bool = True,
+        min_chars: int = 0,
+        ids: bool = False,
     ) -> list[Chunk]:
         """Passages that follow the page's sections: of its main content, if that was labelled.
 
@@ -149,11 +151,15 @@ class Page:
             markdown: Whether to write each chunk as Markdown, and not as plain text.
             links: Whether that Markdown has links. Their URLs take many tokens.
             images: Whether it has images.
+            min_chars: A shorter chunk joins a neighbour under the same parent heading, if both fit.
+            ids: Whether to give each chunk an `id`, made of its page's URL, its headings and text.
 
         Returns:
             Dicts with the keys `text`, `headings`, and a `url` that leads to the section.
         """
-        options = ChunkOptions(max_chars, max_tokens, count_tokens, markdown, links, images)
+        options = ChunkOptions(
+            max_chars, max_tokens, count_tokens, markdown, links, images, min_chars, ids
+        )
         units = self._with_spans() if markdown else self.units
         return chunks(
             units, self._url, options, grids=self._analysis.tables, headline=self._headline

@@ -135,6 +135,8 @@ def test_markdown_chunks_close_their_fences_and_repeat_their_headers():
     ("options", "message"),
     [
         ({"max_tokens": 5}, "together"),
+        ({"min_chars": -1}, "min_chars must be"),
+        ({"ids": "yes"}, "ids must be"),
         ({"count_tokens": len}, "together"),
         ({"max_tokens": 0, "count_tokens": len}, "max_tokens must be"),
         ({"max_tokens": 1, "count_tokens": lambda text: 2}, "alone is over the limit"),
@@ -192,3 +194,120 @@ def test_markdown_chunks_without_links_or_images():
     assert texts(page.chunks(markdown=True, images=False)) == [
         "Use [water](https://example.com/w)."
     ]
+
+
+def places(html, *args, **options):
+    return [(c["headings"], c["text"]) for c in parse(html).chunks(*args, **options)]
+
+
+def test_a_long_run_of_numbers_fills_its_chunks():
+    assert len(chunks("<p>" + "05.03.2024. " * 10_000, 2000)) == 61
+
+
+def test_each_line_of_a_long_link_is_measured_a_few_times():
+    measured = []
+    page = parse("<b><a href=/x>" + "line of text<br>" * 1000)
+    page.chunks(
+        max_tokens=128, count_tokens=lambda t: measured.append(t) or len(t) // 3, markdown=True
+    )
+    assert sum(map(len, measured)) < 25 * len(page.markdown())
+
+
+@pytest.mark.parametrize(
+    "syllables",
+    [
+        ["เพื่อ", "ให้", "เด็ก", "และ", "น้ำ"],
+        ["ເພື່ອ", "ໃຫ້", "ເດັກ", "ນ້ຳ"],
+        ["ခ", "ရီး", "မြန်", "မာ", "ကျောင်း"],
+        ["ខ្មែ", "ស្រី", "ភា", "សា"],
+        ["བོད་", "སྐད་", "སློབ་"],
+        ["क्ष", "त्रि", "य"],
+        ["👨‍👩‍👧", "🇹🇭", "🇱🇦", "e\u0301"],
+    ],
+    ids=["thai", "lao", "burmese", "khmer", "tibetan", "hindi", "emoji"],
+)
+@pytest.mark.parametrize("limit", [8, 9, 10, 11, 50])
+def test_text_without_spaces_is_cut_between_syllables(syllables, limit):
+    found = chunks("".join(syllables * 9), limit)
+    assert "".join(found) == "".join(syllables * 9)
+    assert all(re.fullmatch(f"(?:{'|'.join(syllables)})+", text) for text in found)
+
+
+@pytest.mark.parametrize(
+    "label", ["Filename: src/bin/main.rs", "代码清单 3-1 读取配置文件的完整示例程序"]
+)
+def test_a_label_goes_with_its_code(label):
+    html = f"<p>See the listing below.<p>{label}<pre>fn main() {{ run(); }}</pre>"
+    assert chunks(html, 55) == ["See the listing below.", f"{label}\nfn main() {{ run(); }}"]
+
+
+def test_terms_without_definitions_are_the_text_of_their_section():
+    html = "<h1>Index</h1><h2>A</h2><dl><dt id=a>ant<dt id=b>ape</dl><h2>Z</h2><dl><dt id=z>zoo"
+    assert parse(html).chunks() == [
+        {"text": "Index\nA\nant\nape", "headings": ["Index", "A"], "url": "#a"},
+        {"text": "Z\nzoo", "headings": ["Index", "Z"], "url": "#z"},
+    ]
+
+
+def test_a_term_stays_with_a_definition_that_begins_with_a_heading():
+    assert chunks("<p>a<dl><dt>f<dd><h3>Usage</h3>Call it.", 99)[-1].endswith("Usage\nCall it.")
+    assert chunks("<dl><dt>f<dd><h3>Usage</h3>Call it.", 99) == ["f\nUsage\nCall it."]
+
+
+def test_the_terms_around_a_chunk_are_among_its_headings():
+    methods = "<dl><dt id=b>boil()<dd><p>Heats it.<p>Then it stops.</dl>"
+    html = f"<h1>API</h1><dl><dt id=k>class Kettle<dd>A pot.{methods}<dt id=c>class Cup<dd>A cup."
+    assert places(html, 25) == [
+        (["API"], "API\nclass Kettle\nA pot."),
+        (["API", "class Kettle"], "boil()\nHeats it."),
+        (["API", "class Kettle", "boil()"], "Then it stops."),
+        (["API"], "class Cup\nA cup."),
+    ]
+
+
+LONG = "A text that is long enough."
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        (f"<h2>A</h2>a<h2>B</h2>{LONG}", [(["T"], f"A\na\nB\n{LONG}")]),
+        (f"<h2>A</h2>{LONG}<h2>B</h2>b", [(["T"], f"A\n{LONG}\nB\nb")]),
+        (
+            f"<h2>A</h2>{LONG}<h2>B</h2>b<h3>C</h3>{LONG}",
+            [(["T", "A"], f"A\n{LONG}"), (["T", "B"], f"B\nb\nC\n{LONG}")],
+        ),
+        (
+            f"<h2>A</h2><h3>x</h3>x<h3>y</h3>y<h2>B</h2>{LONG}",
+            [(["T", "A"], "A\nx\nx\ny\ny"), (["T", "B"], f"B\n{LONG}")],
+        ),
+        (
+            f"<h2>A</h2>a<h2>B</h2>{LONG} {LONG}",
+            [(["T", "A"], "A\na"), (["T", "B"], f"B\n{LONG} {LONG}")],
+        ),
+    ],
+    ids=["next", "before", "child first", "other parent", "too long"],
+)
+def test_a_short_chunk_joins_a_neighbour(html, expected):
+    found = places(f"<h1>T</h1>{LONG} {LONG}{html}", 58, min_chars=20)
+    assert found[1:] == expected
+
+
+def test_joined_chunks_keep_to_the_tokens_and_stay_markdown():
+    html = "<h1>T</h1><h2>A</h2>a<h2>B</h2>b<h2>C</h2>c"
+    options = {"max_tokens": 8, "count_tokens": lambda text: len(text.split()), "markdown": True}
+    assert texts(parse(html).chunks(min_chars=99, **options)) == [
+        "# T\n\n## A\n\na\n\n## B\n\nb",
+        "## C\n\nc",
+    ]
+
+
+def test_an_id_is_unique_and_stays_while_its_chunk_does():
+    def ids(html, url=URL):
+        return [chunk["id"] for chunk in parse(f"<h1>T</h1>t{html}", url).chunks(ids=True)][1:]
+
+    twins = ids("<h2>A</h2>a" * 2)
+    assert len(set(twins)) == 2
+    assert ids("<h2>New</h2>n" + "<h2 id=moved>A</h2>a" * 2, f"{URL}#top")[1:] == twins
+    others = [*ids("<h2>A</h2>b"), *ids("<h2>A</h2>a", f"{URL}2"), *ids("<h2>B</h2><h3>A</h3>a")]
+    assert not set(twins) & set(others)

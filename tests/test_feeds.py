@@ -7,6 +7,7 @@ import lzma
 import pytest
 from lxml import etree
 
+from scrapy_biu import parse
 from scrapy_biu.exporters import FEED_EXPORTERS
 from tests.crawling import ADDON, EXAMPLE, PageSpider, Reply, crawl, run_scrapy, texts
 
@@ -101,6 +102,14 @@ def test_chunks(export, site):
         {**shared, "position": 0, "text": "绿茶\n=1+1"},
         {**shared, "position": 1, "text": "a\n b\n- x y"},
     ]
+
+
+def test_chunks_with_ids_and_a_least_size(export, site):
+    site["/"] = html = "<h1>Tea</h1><h2>Green</h2>80<h2>Black</h2>95"
+    options = {"min_chars": 50, "ids": True}
+    (row,) = rows(export("biu-chunks", item_export_kwargs=options))
+    (chunk,) = parse(html, site.url()).chunks(**options)
+    assert (row["text"], row["id"]) == ("Tea\nGreen\n80\nBlack\n95", chunk["id"])
 
 
 def count_words(text):

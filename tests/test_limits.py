@@ -20,7 +20,7 @@ ODD = {
     "nested quotes": ("<blockquote>x" * 400, 400),
     "spans": ("<table>" + "<tr><td rowspan=99999 colspan=99999>x" * 300 + "</table>", 300),
     "long heading": ("<h1>" + "word " * 20_000 + "</h1>" + "<p>x" * 1000, 1000),
-    "names": ("<p @a=1 :b \"c=d><o:p>x\x01\ufffe\ud800</o:p><a'b>x</a'b><!-- - -- -->", 2),
+    "names": ("<p @a=1 \ud800=1 :b \"c=d><o:p>x\x01\ufffe\ud800</o:p><a'b>x</a'b><!-- - -- -->", 2),
     "urls": ('<base href="http://[x"><a href="http://[::1">x</a><a href="//:bad">x</a>', 2),
 }
 HURTFUL = {

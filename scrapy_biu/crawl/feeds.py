@@ -204,6 +204,8 @@ class ChunksExporter(JsonLinesExporter):
         markdown: bool = False,
         links: bool = True,
         images: bool = True,
+        min_chars: int = 0,
+        ids: bool = False,
         **kwargs: Any,
     ) -> None:
         super().__init__(*args, **kwargs)
@@ -213,7 +215,9 @@ class ChunksExporter(JsonLinesExporter):
             except (ImportError, NameError, ValueError) as error:
                 raise ValueError(f"count_tokens cannot be imported: {error}") from None
         assert not isinstance(count_tokens, str)
-        self._options = ChunkOptions(max_chars, max_tokens, count_tokens, markdown, links, images)
+        self._options = ChunkOptions(
+            max_chars, max_tokens, count_tokens, markdown, links, images, min_chars, ids
+        )
 
     def _parts(self, item: ItemAdapter, units: list[Unit]) -> list[dict[str, Any]]:
         url, headline = _page_url(item), self._headline(item, units)

@@ -132,7 +132,8 @@ class XhtmlWriter:
     def _attributes(self, box: Box, name: str) -> str:
         written = [f' xmlns="{_NAMESPACES[name]}"'] if name in _NAMESPACES else []
         for attribute in box.element.attrs:
-            value = box.element.attr(attribute) or ""
+            # The parser cannot be asked for a name with a lone surrogate, and none is written.
+            value = (box.element.attr(attribute) or "") if attribute.isascii() else ""
             attribute = attribute.lower()  # SVG has names such as viewBox
             if self._rules.attributes and attribute not in self._kept_attributes:
                 self.stripped["attributes"] += 1

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import Generic, TypeVar
 
 from scrapy_biu.units.links import Link
@@ -11,8 +12,16 @@ from scrapy_biu.units.unit import Unit
 _CLAUSE_END = re.compile(r"[;:,](?= )|[；：，、。！？]")
 _WORD_END = re.compile(r"\S(?= )")
 _ROW_END = re.compile(r"(?=\n)")
-# Unicode's rules look ahead over such a run again from each of its characters.
-_LONG_RUN = re.compile(r"(?<=[\W\d_]{40})[\W\d_]")
+# After a full stop, Unicode's rules look ahead over such a run again from each of its characters.
+_LONG_RUN = re.compile(r"([^\w.]{40})([^\w.]+)")
+# Scripts of South-East Asia put no spaces between words, and write a syllable in several clusters.
+_SURE_SYLLABLE_START = re.compile(r"(?=[เ-ไເ-ໄ])|(?<=[\u0e33\u0e46\u0eb3\u0ec6\u0f0b])")
+_INSIDE_SYLLABLE = re.compile(
+    r"""(?<=[เ-ไເ-ໄ\u0e31\u0eb1\u17d2\u1039])  # after a vowel written first, or a sign that stacks
+    | [\u0e2f-\u0e33\u0e45\u0e46\u0eaf-\u0eb3\u0ec6\u102b\u102c\u1038]  # a vowel written last
+    | .\u1037?[\u0e4c\u1039\u103a]  # a consonant that ends a syllable""",
+    re.VERBOSE,
+)
 _LOOK_AHEAD = 40
 # The white space to skip after a cut, by whether the unit is code, which keeps its indentation.
 _GAPS = {False: re.compile(" *"), True: re.compile("\n*")}
@@ -44,6 +53,16 @@ class Remainder:
             yield [end for end in _sentence_ends(text) if 0 < end <= reach]
         for pattern in (_ROW_END if is_code else _CLAUSE_END, _WORD_END):
             yield [match.end() for match in pattern.finditer(text) if 0 < match.end() <= reach]
+
+    def syllable_ends(self, reach: int) -> list[int]:
+        """The last places up to `reach` that part no letter from its marks, nor a syllable."""
+        from unicode_segmentation_rs import graphemes
+
+        start = max(reach - _LOOK_AHEAD, 0) // 2 * 2  # a flag is two characters
+        text = self.text(reach + _LOOK_AHEAD)
+        ends = [*accumulate(map(len, graphemes(text[start:], True)), initial=start)][1:]
+        ends = [end for end in ends if end <= reach and not _INSIDE_SYLLABLE.match(text, end)]
+        return [end for end in ends if _SURE_SYLLABLE_START.match(text, end)] or ends
 
     def head(self, length: int, plain: bool = False) -> Unit:
         """Those characters as a unit. A `plain` one has no marker, link, span or other markup."""
@@ -94,7 +113,7 @@ def _sentence_ends(text: str) -> Iterator[int]:
     """As Unicode's UAX #29 says, in every script."""
     from unicode_segmentation_rs import unicode_sentences
 
-    text = _LONG_RUN.sub("x", text)
+    text = _LONG_RUN.sub(lambda run: run[1] + "x" * len(run[2]), text)
     end = 0
     for sentence in unicode_sentences(text):
         end = text.index(sentence, end) + len(sentence)

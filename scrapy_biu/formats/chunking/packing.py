@@ -22,19 +22,32 @@ class ChunkOptions:
     markdown: bool = False
     links: bool = True
     images: bool = True
+    min_chars: int = 0
+    ids: bool = False
 
     def __post_init__(self) -> None:
-        for name in ("max_chars", "max_tokens") if self.max_tokens is not None else ("max_chars",):
+        for name, least in (("max_chars", 1), ("max_tokens", 1), ("min_chars", 0)):
             limit = getattr(self, name)
-            if not isinstance(limit, int) or isinstance(limit, bool) or limit < 1:
-                raise ValueError(f"{name} must be a whole number above 0, not {limit!r}")
+            is_number = isinstance(limit, int) and not isinstance(limit, bool)
+            if not (is_number and limit >= least) and (name, limit) != ("max_tokens", None):
+                wanted = "above 0" if least else "from 0 up"
+                raise ValueError(f"{name} must be a whole number {wanted}, not {limit!r}")
         if (self.max_tokens is None) != (self.count_tokens is None):
             raise ValueError("max_tokens and count_tokens must be given together")
         if self.count_tokens is not None and not callable(self.count_tokens):
             raise ValueError(f"count_tokens must be a function, not {self.count_tokens!r}")
-        for name in ("markdown", "links", "images"):
+        for name in ("markdown", "links", "images", "ids"):
             if getattr(self, name) not in (True, False):
                 raise ValueError(f"{name} must be True or False, not {getattr(self, name)!r}")
+
+    def allow(self, text: str) -> bool:
+        """Whether a text is within the limits."""
+        if len(text) > self.max_chars:
+            return False
+        return (
+            not (self.count_tokens and self.max_tokens)
+            or self.count_tokens(text) <= self.max_tokens
+        )
 
 
 class Packer:
@@ -49,10 +62,10 @@ class Packer:
         self._last_fit: tuple[list[Part], str] = [], ""  # which is most often the next chunk
         self._waiting = deque(parts)
         self._chunk: list[Part] = []
-        self._texts: list[str] = []
+        self._texts: list[tuple[str, Part]] = []
 
-    def pack(self) -> list[str]:
-        """The text of each chunk."""
+    def pack(self) -> list[tuple[str, Part]]:
+        """The text of each chunk, and its first part."""
         while self._waiting:
             self._take_what_fits()
             if self._waiting:
@@ -61,11 +74,8 @@ class Packer:
         return self._texts
 
     def _fits(self, parts: list[Part]) -> bool:
-        text, options = self._write(parts), self._options
-        fits = len(text) <= options.max_chars
-        if fits and options.count_tokens and options.max_tokens:
-            fits = options.count_tokens(text) <= options.max_tokens
-        if fits:
+        text = self._write(parts)
+        if fits := self._options.allow(text):
             self._last_fit = parts, text
         return fits
 
@@ -167,13 +177,15 @@ class Packer:
                 # Code is better cut at a blank line, if one is near.
                 blank_line = rest.text(length + 2).rfind("\n\n", length * 2 // 3 + 1)
                 return blank_line if blank_line > 0 and fits(blank_line) else length
-        return _largest_fitting(range(1, reach + 1), fits) if any_cut else 0
+        length = _largest_fitting(range(1, reach + 1), fits) if any_cut else 0
+        return length and (_largest_fitting(rest.syllable_ends(length), fits) or length)
 
     def _end_chunk(self, unless_repeated: Part | None = None) -> None:
         is_repeat = self._texts and self._chunk == [unless_repeated]
         if self._chunk and not is_repeat:
             parts, text = self._last_fit
-            self._texts.append(text if parts == self._chunk else self._write(self._chunk))
+            text = text if parts == self._chunk else self._write(self._chunk)
+            self._texts.append((text, self._chunk[0]))
         self._chunk = []
 
 

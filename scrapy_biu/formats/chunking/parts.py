@@ -17,6 +17,7 @@ from scrapy_biu.units.unit import Unit
 
 _MAX_INDENT = 8
 _LONGEST_LABEL = 20
+_LONGEST_CODE_LABEL = 100
 
 
 @dataclass(eq=False)
@@ -28,6 +29,7 @@ class Part:
     cells: list[Unit] = field(default_factory=list)  # its units, in case it is too long
     header: "Part | None" = None  # the row to repeat above this part, if it begins a chunk
     leads: bool = False  # it is a heading, a term or a header, which stays with what follows
+    precedes_code: bool = False
 
     def size(self, as_markdown: bool) -> int:
         """A lower bound on the characters that this part takes in a chunk."""
@@ -50,14 +52,19 @@ class Part:
             return False
         # The label of a footnote, such as "[1]", ends in a bracket.
         has_no_stop = text[-1].isalnum() or text.endswith("]")
-        is_label = len(text) <= _LONGEST_LABEL and has_no_stop and kind != "list_item"
+        longest = _LONGEST_CODE_LABEL if self.precedes_code else _LONGEST_LABEL
+        is_label = len(text) <= longest and has_no_stop and kind != "list_item"
         return is_label or text.endswith((":", "："))
+
+
+def is_term(unit: Unit) -> bool:
+    """Whether a unit is a term of a description list."""
+    return unit["xpath"].rpartition("/")[2].startswith("dt[") and unit["kind"] != "heading"
 
 
 def unit_part(unit: Unit) -> Part:
     """A unit that is in no data table."""
-    is_term = unit["xpath"].rpartition("/")[2].startswith("dt[")
-    return Part(unit, leads=is_term or unit["kind"] in ("title", "heading"))
+    return Part(unit, leads=unit["kind"] in ("title", "heading") or is_term(unit))
 
 
 def table_parts(table: TableRows, as_markdown: bool) -> list[Part]:
