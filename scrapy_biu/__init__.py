@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from scrapy_biu.crawl.addon import Addon as Addon
     from scrapy_biu.crawl.middleware import NormalizeMiddleware as NormalizeMiddleware
     from scrapy_biu.crawl.pipeline import BiuPipeline as BiuPipeline
+    from scrapy_biu.crawl.site.spider import SiteSpider as SiteSpider
     from scrapy_biu.formats.chunking.chunks import Chunk as Chunk
     from scrapy_biu.limits import ParseError as ParseError
     from scrapy_biu.page import Page as Page
@@ -30,6 +31,7 @@ else:
         "ParseError": "limits",
         "Record": "analysis.records",
         "Rules": "reading.rules",
+        "SiteSpider": "crawl.site.spider",
         "Span": "units.spans",
         "Table": "analysis.tables",
         "Unit": "units.unit",

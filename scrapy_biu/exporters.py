@@ -8,4 +8,7 @@ FEED_EXPORTERS = {
     "biu-text": "scrapy_biu.crawl.feeds.TextExporter",
     "biu-markdown": "scrapy_biu.crawl.feeds.MarkdownExporter",
     "biu-chunks": "scrapy_biu.crawl.feeds.ChunksExporter",
+    "biu-documents": "scrapy_biu.crawl.documents.DocumentsExporter",
+    "biu-parquet": "scrapy_biu.crawl.documents.ParquetExporter",
+    "parquet": "scrapy_biu.crawl.documents.ParquetExporter",  # for the ending of a file
 }

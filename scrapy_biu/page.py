@@ -230,6 +230,16 @@ def parse(
     return Page(document, rules, main_content, keys, sheets)
 
 
+def main_text(page: Page) -> tuple[str, list[str]]:
+    """A page's headline and its other main lines, whether or not its units are labelled."""
+    if not any(unit.get("main") is not None for unit in page._all_units):
+        page = Page(page._document, page._rules, "whole", ("text", "main"), page._sheets)
+    headline, lines = page._analysis.headline, page._reading.lines
+    units = page._all_units[len(page._all_units) - len(lines) :]  # without the title
+    others = (n for n, unit in enumerate(units) if unit["main"] and n not in headline.lines)
+    return headline.text or "", [lines[number].text for number in others]
+
+
 def report(page: Page) -> Report:
     """What the inspector shows of a page. It has the label, whether or not that was asked for."""
     page = Page(page._document, page._rules, page._main_content or True, KEYS, page._sheets)

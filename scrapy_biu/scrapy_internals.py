@@ -14,6 +14,7 @@ from scrapy.core.downloader import Downloader
 from scrapy.core.scraper import Scraper, Slot
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.httpproxy import HttpProxyMiddleware
+from scrapy.downloadermiddlewares.robotstxt import RobotsTxtMiddleware
 from scrapy.extensions.closespider import CloseSpider
 from scrapy.http import Response, TextResponse
 from scrapy.utils.defer import maybe_deferred_to_future
@@ -26,6 +27,7 @@ _ATTRIBUTES = [
     (Scraper, "call_spider_async"),
     (Slot, "MIN_RESPONSE_SIZE"),
     (Downloader, "fetch"),
+    (RobotsTxtMiddleware, "robot_parser"),
     (TextResponse, "_cached_selector"),
     (TextResponse, "_cached_ubody"),
 ]
@@ -173,3 +175,20 @@ def _origin_of(source: Response | Failure | None) -> Origin:
 
 def _engine(crawler: Crawler) -> Any:
     return crawler.engine
+
+
+class StrictRobotsTxtMiddleware(RobotsTxtMiddleware):
+    """Of the requests that wait for robots.txt, Scrapy checks the first and lets the others by."""
+
+    async def robot_parser(self, request: Request) -> Any:
+        await super().robot_parser(request)
+        return await super().robot_parser(request)
+
+
+def obey_robots_strictly(crawler: Crawler) -> None:
+    """Put that middleware in the place of Scrapy's, unless the project has made another choice."""
+    middlewares = crawler.settings["DOWNLOADER_MIDDLEWARES"]
+    path = "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware"
+    if path not in middlewares and RobotsTxtMiddleware not in middlewares:
+        priority = crawler.settings["DOWNLOADER_MIDDLEWARES_BASE"][path]
+        middlewares.update({path: None, f"{__name__}.StrictRobotsTxtMiddleware": priority})

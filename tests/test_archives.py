@@ -1,10 +1,14 @@
 """WARC archives: their records in this process, and the whole command on a few."""
 
+import bz2
 import gzip
 import json
+import lzma
 import random
 import re
+import tarfile
 import tracemalloc
+import zipfile
 import zlib
 from io import BytesIO
 
@@ -163,6 +167,104 @@ def test_a_damaged_record_is_named_and_the_rest_is_read(read, pack, damaged, cau
     pages, (error,) = read(b"".join(map(pack, [ABC[0], damaged, ABC[2]])))
     assert pages == {name: ABC_PAGES[name] for name in "ac"}
     assert error.startswith(f"a.warc, record 2 (https://example.com/b): damaged record: {cause}")
+
+
+PRICE = b"<p>" + long_page(1) + b"<p>The price is $1,299"
+
+
+def with_header(data, line):
+    return data.replace(b"\r\n", b"\r\n" + line + b"\r\n", 1)
+
+
+def raw_response(name, block):
+    head = f"WARC/1.0\r\nWARC-Type: response\r\nWARC-Target-URI: {SITE}{name}\r\n"
+    return f"{head}Content-Length: {len(block)}\r\n\r\n".encode() + block + b"\r\n\r\n"
+
+
+@pytest.mark.parametrize(
+    ("partial", "cause"),
+    [
+        (with_header(record("b", PRICE[:-4]), b"WARC-Truncated: length"), "WARC-Truncated: length"),
+        (with_header(record("b", PRICE[:-4], {}), b"warc-truncated: time"), "WARC-Truncated: time"),
+        (with_header(record("b", PRICE[:-4]), b"WARC-Segment-Number: 1"), "several records"),
+        (record("b", PRICE[:-4], HTML | {"Content-Length": "6028"}), "6,024 of 6,028 bytes"),
+        (record("b", chunked(PRICE, b"")[:-5], HTML | CHUNKED), "chunks are cut short"),
+        (record("b", chunked(PRICE, b""), HTML | CHUNKED), "chunks are cut short"),
+        (record("b", chunked(PRICE)[:99] + chunked(PRICE)[202:], HTML | CHUNKED), "or corrupt"),
+        (record("b", gzip.compress(PRICE)[:-12], HTML | GZIP), "cut short"),
+        (record("b", chunked(gzip.compress(PRICE)[:-12]), HTML | GZIP | CHUNKED), "cut short"),
+        (
+            record("b", zlib.compress(PRICE)[:-9], HTML | {"Content-Encoding": "deflate"}),
+            "cut short",
+        ),
+        (record("b", PRICE[:-4], status="206 Partial Content"), "206"),
+        (record("b", gzip.compress(PRICE)), "gzipped, and it has no Content-Encoding"),
+        (record("b", bytes(range(256))), "binary data"),
+    ],
+    ids=range(13),
+)
+def test_a_part_of_a_page_is_named_and_not_read(read, partial, cause):
+    pages, (error,) = read(ABC[0] + partial + ABC[2])
+    assert list(pages) == ["a", "c"]
+    assert error.startswith("a.warc, record 2 (https://example.com/b): ")
+    assert cause in error
+
+
+@pytest.mark.parametrize(("module", "encoding"), [("brotli", "br"), ("backports.zstd", "zstd")])
+def test_a_cut_body_in_a_newer_compression(read, module, encoding):
+    body = pytest.importorskip(module).compress(PRICE * 9 + long_page(2))
+    headers = HTML | {"Content-Encoding": encoding}
+    pages, (error,) = read(record("a", body, headers) + record("b", body[:-9], headers))
+    assert list(pages) == ["a"]
+    assert "cut short" in error
+
+
+@pytest.mark.parametrize(
+    "interim", [b"100 Continue\r\n", b"103 Early Hints\r\nLink: </a.css>; rel=preload\r\n"]
+)
+def test_interim_answers_come_before_the_page(read, interim):
+    block = b"HTTP/1.1 %s\r\nHTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n<p>Tea" % interim
+    assert read(raw_response("a", block)) == ({"a": "<p>Tea"}, [])
+
+
+def test_a_cut_record_that_is_no_page_is_no_error(read):
+    for headers in ({"Content-Type": "application/pdf"}, {"Content-Type": "text/xml"}, {}):
+        cut = with_header(record("a", b"%PDF-1.7", headers), b"WARC-Truncated: length")
+        assert read(cut) == ({}, [])
+
+
+def packed(module, mode):
+    file = BytesIO()
+    if module is zipfile:
+        with zipfile.ZipFile(file, mode) as archive:
+            archive.writestr("archive/data.warc", WHOLE)
+    else:
+        with tarfile.open(fileobj=file, mode=mode) as archive:
+            archive.addfile(tarfile.TarInfo("page.html"))
+    return file.getvalue()
+
+
+ARC = b"filedesc://a.arc 0.0.0.0 20240305 text/plain 9\n1 0 Alexa\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "what"),
+    [
+        ("a.arc", ARC, "an ARC archive"),
+        ("a.arc.gz", gzip.compress(ARC), "an ARC archive"),
+        ("a.wacz", packed(zipfile, "w"), "a WACZ or ZIP file"),
+        ("a.warc.zst", b"\x28\xb5\x2f\xfd" + bytes(20), "compressed with Zstandard"),
+        ("a.warc.zst", b"\x5d\x2a\x4d\x18" + bytes(20), "compressed with Zstandard"),
+        ("a.warc.bz2", bz2.compress(WHOLE), "compressed with bzip2"),
+        ("a.warc.xz", lzma.compress(WHOLE), "compressed with xz"),
+        ("a.tar.gz", packed(tarfile, "w:gz"), "a tar file"),
+    ],
+    ids=range(8),
+)
+def test_other_containers_are_refused_by_name(read, name, data, what):
+    pages, (error,) = read(data, name)
+    assert not pages
+    assert error.startswith(f"{name}: it is {what}")
 
 
 def test_a_record_cut_in_its_headers_lends_its_url_to_no_other(read):

@@ -123,6 +123,7 @@ def test_bad_inputs_are_named_and_skipped(biu, tmp_path, site):
         ("-f biu-text -s BIU_UNIT_FIELDS=kind", "needs text in BIU_UNIT_FIELDS"),
         ("--workers many", "expected a number of processes"),
         ("--url https://example.com/", "--url is for a page on standard input"),
+        ("--limit 5", "--limit needs --crawl"),
         ("- -", "can be read only once"),
         ("--inspect page.html", "is one of the pages"),
         ("-O a.md --inspect a.md", "is named for two outputs"),

@@ -87,6 +87,12 @@ def test_chunks_by_tokens_as_markdown(rich, tmp_path, workers):
     ]
 
 
+def test_chunks_of_the_whole_document_with_ids(rich):
+    (text,) = rich(["biu-chunks"], "--whole", "--ids", "--min-chars=60", "--max-chars=90")
+    chunks = parse(RICH, rich.url, main_content="whole").chunks(90, min_chars=60, ids=True)
+    assert [{key: row[key] for key in chunks[0]} for row in json_lines(text)] == chunks
+
+
 def piped(data, *options):
     command = scrapy_command("biu", "-", "-f", "jsonl", *options)
     done = subprocess.run(command, input=data, capture_output=True, env=ENVIRONMENT, timeout=100)
@@ -158,6 +164,82 @@ def test_ctrl_c_leaves_a_whole_file(tmp_path, workers):
     assert (process.returncode, errors) == (1, f"Stopped early, after {written:,} pages\n")
 
 
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_ends_the_wait_for_standard_input(tmp_path, number):
+    (tmp_path / "a.html").write_text("<p>first")
+    command = scrapy_command("biu", "a.html", "-", "-O-:biu-text", "-Oa.json")
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(command, cwd=tmp_path, env=ENVIRONMENT, **pipes) as process:
+        process.stdin.write(b"<p>The price is $1" + b" " * 500_000)  # more than a pipe holds
+        process.stdin.flush()
+        process.send_signal(number)
+        assert process.wait(100) == 1
+        assert process.stdout.read() == b"first\n"
+        assert process.stderr.read() == b"Stopped early, after 1 page\n"
+    assert len(json.loads((tmp_path / "a.json").read_bytes())) == 1
+
+
+def test_a_part_of_a_page_is_skipped_from_any_source(tmp_path, site):
+    page = b"<p>%s<p>The price is $1,299" % os.urandom(999).hex().encode()
+    cut = gzip.compress(page)[:-12]
+    site["/gzip"] = Reply(cut, headers={"Content-Encoding": "gzip"})
+    site["/length"] = Reply(page[:-4], headers={"Content-Length": len(page)})
+    site["/range"] = Reply(page[:-4], status=206)
+    (tmp_path / "a.html.gz").write_bytes(cut)
+    (tmp_path / "a.mhtml").write_bytes(MHTML.partition(b",299")[0])
+    inputs = [*site.urls, "a.html.gz", "a.mhtml"]
+    for options in ([], ["-sDOWNLOAD_FAIL_ON_DATALOSS=0"]):
+        run = run_scrapy("biu", *inputs, "-sRETRY_ENABLED=0", *options, cwd=tmp_path)
+        assert (run.returncode, run.stdout) == (1, "")
+        assert [line.split()[1] for line in run.stderr.splitlines()] == [f"{i}:" for i in inputs]
+
+
+# As Chrome saves a page.
+MHTML = b"""From: <Saved by Blink>
+Snapshot-Content-Location: https://example.com/menu/
+Subject: =?utf-8?Q?Caf=C3=A9?=
+MIME-Version: 1.0
+Content-Type: multipart/related;
+\ttype="text/html";
+\tboundary="----Boundary----"
+
+------Boundary----
+Content-Type: text/html
+Content-Transfer-Encoding: quoted-printable
+Content-Location: https://example.com/menu/
+
+<html><head><meta http-equiv=3D"Content-Type" content=3D"text/html; charset=
+=3DUTF-8"><link rel=3D"stylesheet" href=3D"cid:css-1@mhtml.blink"><link rel=3Dstylesheet
+href=3D"a.css"></head><p>Caf=C3=A9: $1,299<p class=3Dold>old<p class=3Dolder>older
+------Boundary----
+Content-Type: text/css
+Content-Location: cid:css-1@mhtml.blink
+
+.old { display: none }
+------Boundary----
+Content-Type: text/css
+Content-Transfer-Encoding: base64
+Content-Location: https://example.com/menu/a.css
+
+Lm9sZGVyIHsgZGlzcGxheTogbm9uZSB9
+------Boundary----
+Content-Type: text/html
+Content-Location: https://ads.example/frame
+
+<p>A frame
+------Boundary------
+""".replace(b"\n", b"\r\n")
+
+
+@pytest.mark.parametrize(
+    ("sheets", "shown"), [("0", ["old", "older"]), ("1", ["older"]), ("linked", [])]
+)
+def test_mhtml(sheets, shown):
+    item = piped(MHTML, f"-sBIU_STYLESHEETS={sheets}")
+    assert item["url"] == "https://example.com/menu/"
+    assert texts(item["bius"]) == ["Café: $1,299", *shown]
+
+
 LINKED = "-sBIU_STYLESHEETS=linked"
 STYLED = "<link rel=stylesheet href='{}'><p class=old>old<p class=older>older<p>new"
 HIDE_OLD = Reply("@import 'b.css'; .old { display: none }", "text/css")
@@ -189,6 +271,17 @@ def test_a_saved_page_has_only_the_sheets_in_its_folder(tmp_path, site):
     run = run_scrapy("biu", "saved", LINKED, "-sBIU_STYLESHEET_DOMAINS=*", "-fjsonl", cwd=tmp_path)
     units = [texts(item["bius"]) for item in json_lines(run.stdout)]
     assert (units, site.requests) == ([["new"], *[["old", "older", "new"]] * 3], [])
+
+
+def test_a_folder_with_the_url_that_it_was_served_at(tmp_path):
+    (tmp_path / "site" / "茶 1").mkdir(parents=True)
+    (tmp_path / "site" / "b.css").write_text(HIDE_OLDER.body)
+    page = STYLED.format("../b.css") + " <a href=../c.html>link</a>"
+    (tmp_path / "site" / "茶 1" / "a.html").write_text(page)
+    run = run_scrapy("biu", "site", LINKED, "--url=http://h/v2", "-fbiu-documents", cwd=tmp_path)
+    row = json.loads(run.stdout)
+    assert row["url"] == "http://h/v2/%E8%8C%B6%201/a.html"
+    assert row["text"] == "old\n\nnew [link](http://h/v2/c.html)\n"
 
 
 def test_archives_and_standard_input_have_no_sheets(tmp_path, site):

@@ -1,10 +1,11 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 
 from scrapy_biu import Rules, parse
-from scrapy_biu.cli.saved_sheets import saved_sheets
+from scrapy_biu.cli.saved import saved_sheets, sheet_in_folder
 from scrapy_biu.css import limits
 from scrapy_biu.css.cascade import page_styles
 from scrapy_biu.css.links import linked_urls
@@ -296,7 +297,8 @@ def test_saved_sheets_come_from_the_pages_folder_alone(tmp_path):
     names = ["页 files/a.css?v=1", "link.css", "up/outside.css", "%2e%2e%2foutside.css"]
     names += ["loop.css", "pipe.css", "gone.css", "a%00.css", ""]
     urls = [f"{folder.as_uri()}/{name}" for name in names]
-    sheets = saved_sheets(folder / "page.html", [*urls, f"http://h{folder}/b.css"], "gbk")
+    read = partial(sheet_in_folder, folder, f"{folder.as_uri()}/")
+    sheets = saved_sheets(read, [*urls, f"http://h{folder}/b.css"], "gbk")
     assert list(sheets) == [urls[0], (folder / "b.css").as_uri()]
     assert sheets[(folder / "b.css").as_uri()] == ".旧{display:none}"
 

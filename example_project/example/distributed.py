@@ -5,10 +5,10 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy_redis.spiders import RedisMixin
 
-from example.spiders.site import SiteSpider
+from example.spiders.site import ExampleSpider
 
 
-class DistributedSpider(SiteSpider, RedisMixin):
+class DistributedSpider(ExampleSpider, RedisMixin):
     """The site spider with its queue and its seen URLs in Redis. Start as many as you like."""
 
     name = "distributed"

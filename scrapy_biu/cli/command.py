@@ -19,7 +19,7 @@ class BiuCommand(ScrapyCommand):
         return "[options] URL_OR_FILE..."
 
     def short_desc(self) -> str:
-        return "Show the units of pages, from URLs, files, folders, WARC archives or standard input"
+        return "Turn a site, pages or WARC archives into Markdown, chunks or units"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -37,10 +37,14 @@ class BiuCommand(ScrapyCommand):
             action="append",
             default=[],
             metavar="FILE[:FORMAT]",
-            help="write to FILE instead of standard output. May be repeated",
+            help="write to FILE instead of standard output, or to FOLDER/ a Markdown file for "
+            "each page. May be repeated",
         )
         parser.add_argument(
             "--main", action="store_true", help="label the main content, and write that alone"
+        )
+        parser.add_argument(
+            "--whole", action="store_true", help="write all of a page's document, and no menus"
         )
         parser.add_argument(
             "--inspect",
@@ -50,34 +54,60 @@ class BiuCommand(ScrapyCommand):
         parser.add_argument(
             "--workers", metavar="N", help="segment pages in N processes. It sets BIU_WORKERS"
         )
-        parser.add_argument("--url", help="the URL of a page on standard input, which is named -")
+        parser.add_argument(
+            "--url", help="the URL of a folder, or of a page on standard input, which is named -"
+        )
+
+        group = parser.add_argument_group("Crawling a site")
+        group.add_argument(
+            "--crawl",
+            action="store_true",
+            help="follow links and sitemaps at or below the URL's folder. It implies --whole",
+        )
+        patterns: dict[str, Any] = {"action": "append", "metavar": "REGEX"}
+        group.add_argument(
+            "--include", help="the site's URLs to ask for, in place of the folder's", **patterns
+        )
+        group.add_argument("--exclude", help="URLs not to ask for", **patterns)
+        group.add_argument(
+            "--limit", type=int, metavar="N", help="the most pages to write: 5,000 by default"
+        )
 
         # Each of these is None unless it is given.
         switch: dict[str, Any] = {"action": "store_true", "default": None}
-        group = parser.add_argument_group("Options of markdown and biu-markdown")
+        group = parser.add_argument_group("Options of Markdown, in any format")
         group.add_argument("--no-links", help="write only the text of links", **switch)
         group.add_argument("--no-images", help="leave images out", **switch)
         group = parser.add_argument_group("Options of biu-chunks")
         group.add_argument("--max-chars", type=int, metavar="N", help="the longest chunk")
+        group.add_argument("--min-chars", type=int, metavar="N", help="join shorter chunks")
         group.add_argument("--max-tokens", type=int, metavar="N", help="the most tokens in a chunk")
         group.add_argument(
             "--count-tokens",
             metavar="MODULE.FUNCTION",
             help="what counts the tokens of a string, for --max-tokens",
         )
+        group.add_argument("--ids", help="give each chunk an id", **switch)
         group.add_argument("--markdown", help="write each chunk as Markdown", **switch)
 
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         assert self.settings is not None
         # The project's log level is meant for its crawls. -L and -s still win.
         self.settings.setdict({"LOG_LEVEL": "ERROR"}, priority="spider")
+        if opts.crawl:
+            implied = {"BIU_MAIN_CONTENT": "whole", "BIU_DEDUPLICATE": True}
+            self.settings.setdict(implied, priority="spider")
+        self.settings.set("JOBDIR", None, priority="spider")
         super().process_options(args, opts)
+        filter_name = "RFPDupeFilter" if opts.crawl else "BaseDupeFilter"
         # Trying a page must not touch the project's feeds, databases or paused crawl.
         self.settings.setdict(
-            {"FEEDS": {}, "FEED_URI": None, "ITEM_PIPELINES": {}, "JOBDIR": None}
+            {"FEEDS": {}, "FEED_URI": None, "ITEM_PIPELINES": {}}
+            | ({} if opts.crawl else {"JOBDIR": None})
             | {"SCHEDULER": "scrapy.core.scheduler.Scheduler"}
-            | {"DUPEFILTER_CLASS": "scrapy.dupefilters.BaseDupeFilter"}
+            | {"DUPEFILTER_CLASS": f"scrapy.dupefilters.{filter_name}"}
             | ({"BIU_MAIN_CONTENT": True} if opts.main else {})
+            | ({"BIU_MAIN_CONTENT": "whole"} if opts.whole else {})
             | ({"BIU_WORKERS": opts.workers} if opts.workers is not None else {}),
             priority="cmdline",
         )

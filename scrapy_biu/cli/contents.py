@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from scrapy.utils.misc import load_object
 
 from scrapy_biu.cli.formats import PAGE_METHODS, STANDARD_FEEDS
+from scrapy_biu.crawl.documents import document_row
+from scrapy_biu.crawl.duplicates import text_digest
 from scrapy_biu.crawl.settings import Config
 from scrapy_biu.crawl.values import field_values
 from scrapy_biu.formats.inspector.document import article
@@ -17,6 +19,14 @@ from scrapy_biu.sources import Document, Markup, as_document
 from scrapy_biu.units.unit import KEYS, main_units
 
 Content = str | dict[str, Any]  # text to write as it is, or an item for an exporter
+ROW_FORMATS = ("biu-documents", "biu-parquet", "parquet")  # a row for each page
+DOCUMENT_FORMATS = (*ROW_FORMATS, "folder")  # all that are written from that row
+
+
+class Contents(NamedTuple):
+    by_format: dict[str, Content]
+    failures: dict[str, str]  # the cause of each field that failed
+    digest: bytes | None  # with BIU_DEDUPLICATE
 
 
 @dataclass(frozen=True)
@@ -28,24 +38,32 @@ class Job:
     main_only: bool
     links: bool
     images: bool
-    max_chars: int
-    max_tokens: int | None
     count_tokens: str | None  # an import path, which each worker loads for itself
-    markdown_chunks: bool
+    chunk_options: Mapping[str, Any]  # other arguments of `Page.chunks`
 
 
 def contents(
-    source: Markup | Document, job: Job, sheets: Mapping[str, str] | None
-) -> tuple[dict[str, Content], dict[str, str]]:
-    """A page's content in each of the job's formats, and the cause of each field that failed."""
+    source: Markup | Document,
+    job: Job,
+    sheets: Mapping[str, str] | None,
+    capture: Mapping[str, str | None],
+) -> Contents:
+    """Segment a page, and give its content in each of the job's formats.
+
+    `capture` is what an archive says of the page's record.
+    """
     config, url = job.config, source.url or None
     keys = {*KEYS, *config.unit_keys}
     page = Page(as_document(source), config.rules, config.main_content, keys, sheets)
     # These need every key of the units, so they come before BIU_UNIT_FIELDS takes any away.
     found = {name: make(page, url, job) for name, make in _MAKERS.items() if name in job.formats}
+    if documents := job.formats.intersection(DOCUMENT_FORMATS):
+        row = document_row(url, _markdown(page, url, job), page.metadata(), capture)
+        found |= dict.fromkeys(documents, row)
     main = main_units(page.units)
+    digest = text_digest(page) if config.deduplicate else None
 
-    feeds = job.formats.difference(_MAKERS, PAGE_METHODS)
+    feeds = job.formats.difference(found, PAGE_METHODS)
     methods = job.formats.intersection(PAGE_METHODS)
     names = methods.union(config.fields if feeds else ())
     values, failures = field_values(page, sorted(names), config.unit_keys)
@@ -54,7 +72,7 @@ def contents(
         found[name] = {"url": url, **config.item_values(units, values)}
     for name in methods:
         found[name] = {"url": url, name: values[name]}
-    return found, failures
+    return Contents(found, failures, digest)
 
 
 def _markdown(page: Page, url: str | None, job: Job) -> str:
@@ -69,10 +87,8 @@ def _markdown_feed(page: Page, url: str | None, job: Job) -> str:
 def _chunks(page: Page, url: str | None, job: Job) -> dict[str, Any]:
     """An item with chunks in place of its units, which `biu-jsonl` writes as the feed's rows."""
     chunks = page.chunks(
-        job.max_chars,
-        max_tokens=job.max_tokens,
+        **job.chunk_options,
         count_tokens=load_object(job.count_tokens) if job.count_tokens else None,
-        markdown=job.markdown_chunks,
         links=job.links,
         images=job.images,
     )

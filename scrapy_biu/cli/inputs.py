@@ -1,19 +1,25 @@
 """From the command's arguments to the pages that they stand for, one at a time."""
 
 import gzip
+import os
+import re
+import signal
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
+from io import BufferedReader
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Any, NamedTuple, cast
+from urllib.parse import quote
 
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 from w3lib.url import file_uri_to_path
 
+from scrapy_biu.cli.saved import MHTML_START, SheetReader, read_mhtml, sheet_in_folder
 from scrapy_biu.cli.tape import Tape
 from scrapy_biu.cli.warc.members import GZIP_START, inflated, inflated_start
 from scrapy_biu.limits import ParseError
@@ -21,14 +27,38 @@ from scrapy_biu.markup.text import strip_unseen
 from scrapy_biu.sources import check_size
 
 STANDARD_INPUT = "-"
-SUFFIXES = (".html", ".htm", ".shtml", ".xhtml", ".warc")
+SUFFIXES = (".html", ".htm", ".shtml", ".xhtml", ".mhtml", ".mht", ".warc")
 _BLOCK_SIZE = 64 * 1024
+_SNIFFED = 8 * 1024
+_MHTML_PER_PAGE = 10  # such a file may be so many times the size of a page, for its images
+
+# What is refused by name, by its first bytes. In a folder, it is found by its ending.
+_REFUSED = {
+    rb"filedesc://": "an ARC archive. Convert it with: warcio recompress FILE FILE.warc.gz",
+    rb"PK\x03\x04": "a WACZ or ZIP file. For a WACZ: unzip -p FILE 'archive/*' | scrapy biu -",
+    rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": "compressed with Zstandard. Unpack it first",
+    rb"BZh[1-9]1AY": "compressed with bzip2. Use: bzip2 -dc FILE | scrapy biu -",
+    rb"\xfd7zXZ": "compressed with xz. Use: xz -dc FILE | scrapy biu -",
+    rb"(?s:.{257})ustar[\0 ][\0 0]": "a tar file. Unpack it first",
+}
+_REFUSED_ENDINGS = (".arc", ".arc.gz", ".wacz", ".warc.zst", ".warc.bz2", ".warc.xz")
 
 Target = str | Path  # a URL or `STANDARD_INPUT`, or a file
 
 
 class InputError(Exception):
     """What is wrong with an argument, in words for the user."""
+
+
+class StoppedError(Exception):
+    """A signal came while the command waited for input, of which it has only a part."""
+
+
+class Served(NamedTuple):
+    """What `--url` says: the URL of a folder, or with none, of the page on standard input."""
+
+    url: str
+    folder: Path | None = None
 
 
 @dataclass
@@ -38,7 +68,9 @@ class Input:
     name: str  # for the user
     response: Response | None = None
     error: Exception | None = None
-    file: Path | None = None  # if it is a saved page, whose sheets may be beside it
+    is_live: bool = False  # whether it comes from its site, where its sheets are too
+    saved_sheet: SheetReader | None = None
+    capture: dict[str, str | None] = field(default_factory=dict)  # `warc_id` and `warc_date`
     progress: float | None = 1.0  # the share of its target that has been read, if that is known
 
 
@@ -51,21 +83,21 @@ def targets(arguments: list[str]) -> Iterator[Target]:
             continue
         path = Path(file_uri_to_path(argument) if is_file_url else argument)
         found = path.rglob("*") if path.is_dir() else ()
-        yield from sorted(f for f in found if _suffix(f) in SUFFIXES and not f.is_dir()) or [path]
+        yield from sorted(filter(_is_input, found)) or [path]
 
 
 class Inputs:
-    """Reads targets. `url` is that of a page on standard input."""
+    """Reads targets."""
 
-    def __init__(self, crawler: Crawler, max_size: int, url: str | None) -> None:
+    def __init__(self, crawler: Crawler, max_size: int, served: Served | None) -> None:
         self._crawler = crawler
         self._max_size = max_size
-        self._url = url
+        self._served = served
 
     def of(self, target: Target) -> Iterator[Input | None]:
         """The target's pages, and `None` for each record of an archive that is no page."""
         if isinstance(target, str) and target != STANDARD_INPUT:
-            yield Input(target)
+            yield Input(target, is_live=True)
             return
         path = target if isinstance(target, Path) else None
         name = str(path or "standard input")
@@ -79,27 +111,56 @@ class Inputs:
 
     def _read(self, file: IO[bytes], name: str, path: Path | None) -> Iterator[Input | None]:
         """A pipe has no name to go by, so the first bytes say what it holds."""
-        tape = Tape(iter(partial(file.read, _BLOCK_SIZE), b""))
+        # Unlike `read`, this waits only once, so a signal cannot slip in between two waits.
+        read = partial(cast("BufferedReader", file).read1, _BLOCK_SIZE)
+        tape = Tape(iter(read if file.seekable() else _Interruptible(read), b""))
         is_gzip = bool(GZIP_START.match(tape.peek(3)))
-        if (inflated_start(tape, 5) if is_gzip else tape.peek(5)) != b"WARC/":
+        start = inflated_start(tape, _SNIFFED) if is_gzip else tape.peek(_SNIFFED)
+        for magic, what in _REFUSED.items():
+            if re.match(magic, start):
+                raise InputError(f"it is {what}")
+        if not start.lstrip().startswith(b"WARC/"):
             if not path or _suffix(path) != ".warc":
-                yield Input(name, self._page(tape, is_gzip, path), file=path)
+                unzipped = gzip.GzipFile(fileobj=cast("IO[bytes]", tape), mode="rb")
+                yield self._page(unzipped if is_gzip else tape, start, name, path)
                 return
             is_gzip = is_gzip or path.suffix.lower() == ".gz"  # its start is damaged
         size = path.stat().st_size if path else 0
         for page in self._archive(Tape(inflated(tape)) if is_gzip else tape, name):
             yield page and replace(page, progress=tape.position / size if size else None)
 
-    def _page(self, tape: Tape, is_gzip: bool, path: Path | None) -> Response:
-        file = gzip.GzipFile(fileobj=cast("IO[bytes]", tape), mode="rb") if is_gzip else tape
+    def _page(
+        self, file: Tape | gzip.GzipFile, start: bytes, name: str, path: Path | None
+    ) -> Input:
+        is_mhtml = MHTML_START.match(start)
         body = b""
         while block := file.read(max(len(body), _BLOCK_SIZE)):
             body += block
-            check_size(body, self._max_size)
-        is_xhtml = path and _suffix(path) == ".xhtml"
-        headers = {"Content-Type": "application/xhtml+xml"} if is_xhtml else {}
-        url = path.resolve().as_uri() if path else self._url or ""
-        return HtmlResponse(url, body=body, headers=headers)
+            check_size(body, self._max_size * (_MHTML_PER_PAGE if is_mhtml else 1))
+        if not body and not path:  # as when the command before the pipe has failed
+            raise InputError("it is empty")
+        url, saved_sheet = self._place_of(path)
+        if is_mhtml:
+            response, saved_sheet = read_mhtml(body, url)
+        else:
+            is_xhtml = path and _suffix(path) == ".xhtml"
+            headers = {"Content-Type": "application/xhtml+xml"} if is_xhtml else {}
+            response = HtmlResponse(url, body=body, headers=headers)
+        return Input(name, response, saved_sheet=saved_sheet)
+
+    def _place_of(self, path: Path | None) -> tuple[str, SheetReader | None]:
+        """The URL of a saved page, and where its sheets may be."""
+        served = self._served
+        if path is None:
+            return served.url if served else "", None
+        if served and served.folder:
+            folder, base = served.folder, served.url
+        else:
+            path = path.resolve()
+            folder, base = path.parent, path.parent.as_uri()
+        base = f"{base.removesuffix('/')}/"
+        url = base + quote(os.fsencode(path.relative_to(folder).as_posix()))
+        return url, partial(sheet_in_folder, folder, base)
 
     def _archive(self, tape: Tape, name: str) -> Iterator[Input | None]:
         # warcio is loaded only for those who read archives.
@@ -112,11 +173,50 @@ class Inputs:
             page = Input(f"{name}, record {record.number}{url}")
             try:
                 page.response = responses.page(record)
+                header = record.parsed.rec_headers.get_header
+                page.capture = {
+                    "warc_id": header("WARC-Record-ID"),
+                    "warc_date": header("WARC-Date"),
+                }
             except DamageError as error:
                 page.error = InputError(f"damaged record: {error}")
             except Exception as error:
                 page.error = error
             yield page if page.response or page.error else None
+
+
+class _Interruptible:
+    """Reads from a pipe, and raises `StoppedError` after SIGINT or SIGTERM.
+
+    Scrapy's handlers only leave a note for the event loop, which does not run while a read waits.
+    """
+
+    def __init__(self, read: Callable[[], bytes]) -> None:
+        self._read = read
+        self._is_waiting = self._is_stopped = False
+        for number in (signal.SIGINT, signal.SIGTERM):
+            if callable(handler := signal.getsignal(number)):
+                signal.signal(number, partial(self._stop, handler))
+
+    def __call__(self) -> bytes:
+        self._is_waiting = True
+        try:
+            if self._is_stopped:
+                raise StoppedError
+            return self._read()
+        finally:
+            self._is_waiting = False
+
+    def _stop(self, handler: Callable[..., Any], *arguments: Any) -> None:
+        self._is_stopped = True
+        handler(*arguments)
+        if self._is_waiting:
+            raise StoppedError
+
+
+def _is_input(path: Path) -> bool:
+    is_named_so = _suffix(path) in SUFFIXES or path.name.lower().endswith(_REFUSED_ENDINGS)
+    return is_named_so and not path.is_dir()
 
 
 def _open(path: Path) -> IO[bytes]:

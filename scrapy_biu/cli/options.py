@@ -1,6 +1,7 @@
 """From the command's options to what it makes and where that goes. A mistake is a `ValueError`."""
 
 import argparse
+import os
 import sys
 from numbers import Real
 from pathlib import Path
@@ -8,20 +9,24 @@ from typing import Any
 
 from scrapy.utils.misc import load_object
 
-from scrapy_biu.cli.contents import Job
+from scrapy_biu.cli.contents import DOCUMENT_FORMATS, Job
 from scrapy_biu.cli.formats import FORMATS
-from scrapy_biu.cli.inputs import STANDARD_INPUT, Target
+from scrapy_biu.cli.inputs import STANDARD_INPUT, Served, Target
 from scrapy_biu.cli.outputs import STANDARD_OUTPUT, Destination
 from scrapy_biu.crawl.logs import cause
 from scrapy_biu.crawl.settings import Config
-from scrapy_biu.formats.chunking.packing import DEFAULT_MAX_CHARS
 
 _BY_SUFFIX = {"csv": "biu-csv", "md": "biu-markdown", "txt": "biu-text", "jl": "jsonl"}
+_CHUNK_OPTIONS = ("max_chars", "min_chars", "max_tokens", "ids", "markdown")
 # The options that only some formats take.
 _FORMATS_OF_OPTION = {
-    **dict.fromkeys(("max_chars", "max_tokens", "count_tokens", "markdown"), ("biu-chunks",)),
-    **dict.fromkeys(("no_links", "no_images"), ("markdown", "biu-markdown", "biu-chunks")),
+    **dict.fromkeys((*_CHUNK_OPTIONS, "count_tokens"), ("biu-chunks",)),
+    **dict.fromkeys(
+        ("no_links", "no_images"), ("markdown", "biu-markdown", "biu-chunks", *DOCUMENT_FORMATS)
+    ),
 }
+# These have an end, after which nothing can be added.
+_CLOSED_FORMATS = ("json", "xml", "biu-parquet", "parquet", "inspector")
 
 
 def destinations(opts: argparse.Namespace) -> list[Destination]:
@@ -40,38 +45,69 @@ def job_for(opts: argparse.Namespace, config: Config, wanted: list[Destination])
     for option, needed in _FORMATS_OF_OPTION.items():
         if getattr(opts, option) is not None and formats.isdisjoint(needed):
             raise ValueError(f"{_flag(option)} needs --format {' or '.join(needed)}")
-    for option in ("max_chars", "max_tokens"):
-        if (limit := getattr(opts, option)) is not None and limit < 1:
-            raise ValueError(f"{_flag(option)} must be above 0, not {limit}")
+    for option, too_low in (("max_chars", 0), ("max_tokens", 0), ("min_chars", -1)):
+        if (limit := getattr(opts, option)) is not None and limit <= too_low:
+            raise ValueError(f"{_flag(option)} must be above {too_low}, not {limit}")
     if (opts.max_tokens is None) != (opts.count_tokens is None):
         raise ValueError("--max-tokens and --count-tokens must be given together")
     if opts.count_tokens is not None:
         _try_counting(opts.count_tokens)
-    if opts.main and "xhtml" in formats:
-        raise ValueError("--main chooses among units, so it does not go with the XHTML")
+    if opts.main and opts.whole:
+        raise ValueError("--main and --whole are two ways to choose the content: give one")
+    if (opts.main or opts.whole) and "xhtml" in formats:
+        flag = "--main" if opts.main else "--whole"
+        raise ValueError(f"{flag} chooses among units, so it does not go with the XHTML")
+    given = {name: getattr(opts, name) for name in _CHUNK_OPTIONS}
     return Job(
         config,
         formats,
-        main_only=opts.main,
+        main_only=bool(config.main_content) and (opts.main or opts.whole or opts.crawl),
         links=not opts.no_links,
         images=not opts.no_images,
-        max_chars=opts.max_chars or DEFAULT_MAX_CHARS,
-        max_tokens=opts.max_tokens,
         count_tokens=opts.count_tokens,
-        markdown_chunks=bool(opts.markdown),
+        chunk_options={name: value for name, value in given.items() if value is not None},
     )
 
 
-def check_standard_input(targets: list[Target], url: str | None) -> None:
+def crawl_arguments(arguments: list[str], opts: argparse.Namespace) -> dict[str, Any]:
+    """The arguments of the site spider, or none without `--crawl`."""
+    names = ("include", "exclude", "limit")
+    given = {name: value for name in names if (value := getattr(opts, name)) is not None}
+    if given and not opts.crawl:
+        raise ValueError(f"{_flag(next(iter(given)))} needs --crawl")
+    if opts.crawl and opts.url is not None:
+        raise ValueError("--url is for saved pages, so it does not go with --crawl")
+    return {"start_urls": arguments, **given} if opts.crawl else {}
+
+
+def served_at(arguments: list[str], url: str | None) -> Served | None:
+    if url is None:
+        return None
+    is_folder = len(arguments) == 1 and Path(arguments[0]).is_dir()
+    if not is_folder and STANDARD_INPUT not in arguments:
+        raise ValueError(
+            "--url is for a page on standard input, which is named -, or for one folder"
+        )
+    if "://" not in url:
+        raise ValueError(f"--url needs a whole URL, such as https://example.com/, not {url!r}")
+    return Served(url, Path(arguments[0]) if is_folder else None)
+
+
+def check_standard_input(targets: list[Target]) -> None:
     uses = targets.count(STANDARD_INPUT)
     if uses > 1:
         raise ValueError("standard input can be read only once")
     if uses and (sys.stdin is None or sys.stdin.isatty()):
         raise ValueError("- needs a page or an archive to be piped in")
-    if url is not None and not uses:
-        raise ValueError("--url is for a page on standard input, which is named -")
-    if url is not None and "://" not in url:
-        raise ValueError(f"--url needs a whole URL, such as https://example.com/, not {url!r}")
+
+
+def check_appendable(wanted: list[Destination]) -> None:
+    for to in wanted:
+        if to.format in _CLOSED_FORMATS:
+            raise ValueError(
+                f"with JOBDIR a crawl adds to its outputs, and {to.path} cannot be added to: "
+                "write a folder, or lines such as biu-documents"
+            )
 
 
 def refuse_to_overwrite(targets: list[Target], wanted: list[Destination]) -> None:
@@ -88,6 +124,8 @@ def _destination(output: str, chosen: str | None) -> Destination:
     path, colon, format_ = output.rpartition(":")
     if colon and format_ in FORMATS:
         return Destination(path, format_)
+    if output.endswith(("/", os.sep)) or Path(output).is_dir():
+        return Destination(output, "folder")
     suffix = Path(output).suffix.lower().removeprefix(".")
     format_ = chosen or _BY_SUFFIX.get(suffix, suffix)
     if format_ not in FORMATS:

@@ -4,17 +4,21 @@ import io
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from scrapy.exporters import JsonItemExporter, JsonLinesItemExporter, XmlItemExporter
 from scrapy.utils.misc import load_object
 
-from scrapy_biu.cli.contents import Content, Job
+from scrapy_biu.cli.contents import ROW_FORMATS, Content, Job
+from scrapy_biu.cli.folder import Folder
 from scrapy_biu.cli.formats import PAGE_METHODS
 from scrapy_biu.crawl import feeds
+from scrapy_biu.crawl.documents import DocumentsExporter
 from scrapy_biu.exporters import FEED_EXPORTERS
 from scrapy_biu.formats.inspector import document as inspector
+from scrapy_biu.units.unit import KEYS
 
 STANDARD_OUTPUT = "-"
 
@@ -37,8 +41,9 @@ class Outputs:
     Raises `ValueError` if a format needs what the settings leave out.
     """
 
-    def __init__(self, wanted: list[Destination], job: Job) -> None:
+    def __init__(self, wanted: list[Destination], job: Job, append: bool) -> None:
         self._wanted = wanted
+        self._append = append
         self._job = job
         self._stack = ExitStack()
         self._writers: list[Callable[[Any], object]] = []
@@ -59,26 +64,31 @@ class Outputs:
         self._stack.close()
 
     def _writer(self, to: Destination) -> Callable[[Any], object]:
+        if to.format == "folder":
+            return Folder(Path(to.path)).write
         file = sys.stdout.buffer if to.path == STANDARD_OUTPUT else self._create(Path(to.path))
         if exporter := _exporter(to.format, file, self._job):
             exporter.start_exporting()
             self._stack.callback(exporter.finish_exporting)
+            if isinstance(exporter, DocumentsExporter):
+                return exporter.export_row
             return lambda item: exporter.export_item(item)
         if to.format == "inspector":
             file.write(inspector.opening().encode())
             self._stack.callback(file.write, inspector.CLOSING.encode())
-        return _TextWriter(file, between="\n" if to.format == "markdown" else "").write
+        between = "\n" if to.format == "markdown" else ""
+        return _TextWriter(file, between, is_continued=self._append).write
 
     def _create(self, path: Path) -> IO[bytes]:
         path.parent.mkdir(parents=True, exist_ok=True)
-        return self._stack.enter_context(path.open("wb"))
+        return self._stack.enter_context(path.open("ab" if self._append else "wb"))
 
 
 class _TextWriter:
-    def __init__(self, file: IO[bytes], between: str) -> None:
+    def __init__(self, file: IO[bytes], between: str, is_continued: bool) -> None:
         self._file = file
         self._between = between
-        self._before = ""
+        self._before = between if is_continued else ""
 
     def write(self, text: str) -> None:
         self._file.write((self._before + text).encode("utf-8", "backslashreplace"))
@@ -91,6 +101,8 @@ def _exporter(format_: str, file: Any, job: Job) -> Any:
         return _SCRAPY_EXPORTERS[format_](file, encoding="utf-8")
     if format_ == "biu-chunks":  # its item has the chunks already
         return feeds.JsonLinesExporter(file, job.config)
+    if format_ in ROW_FORMATS:  # its rows are made of all the keys of the units
+        return load_object(FEED_EXPORTERS[format_])(file, replace(job.config, unit_fields=KEYS))
     if format_ in FEED_EXPORTERS and format_ != "biu-markdown":
         return load_object(FEED_EXPORTERS[format_])(file, job.config, job.main_only or None)
     return None

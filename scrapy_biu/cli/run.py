@@ -3,65 +3,86 @@
 import argparse
 import os
 import sys
-from collections.abc import AsyncIterator
-from contextlib import closing
+from contextlib import ExitStack, closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from scrapy import Spider
 from scrapy.crawler import CrawlerProcessBase
 from scrapy.exceptions import UsageError
 
 from scrapy_biu.cli import options
+from scrapy_biu.cli.crawling import CrawlingSpider, JobFolder
 from scrapy_biu.cli.inputs import STANDARD_INPUT, targets
 from scrapy_biu.cli.outputs import Outputs
-from scrapy_biu.cli.reader import Reader
+from scrapy_biu.cli.reader import Reader, ReadingSpider
+from scrapy_biu.cli.report import pages, say
 from scrapy_biu.crawl.settings import read_config
 
 
 def run(process: CrawlerProcessBase, arguments: list[str], opts: argparse.Namespace) -> bool:
-    """Read the pages and write the outputs. Returns whether every page was read."""
+    """Read the pages and write the outputs. Returns whether all that was named could be read."""
     if not arguments:
         raise UsageError("give at least one URL, file or folder")
     # Scrapy passes on the options that it does not know.
     if unknown := [word for word in arguments if word.startswith("-") and word != STANDARD_INPUT]:
         raise UsageError(f"unknown option {unknown[0]}", print_help=False)
-    to_read = list(targets(arguments))
     try:
         wanted = options.destinations(opts)
         job = options.job_for(opts, read_config(process.settings), wanted)
-        options.check_standard_input(to_read, opts.url)
-        options.refuse_to_overwrite(to_read, wanted)
-        outputs = Outputs(wanted, job)
+        spider_arguments = options.crawl_arguments(arguments, opts)
+        if opts.crawl:
+            CrawlingSpider(**spider_arguments)._read_arguments()
+        else:
+            spider_arguments["targets"] = to_read = list(targets(arguments))
+            spider_arguments["served"] = options.served_at(arguments, opts.url)
+            options.check_standard_input(to_read)
+        options.refuse_to_overwrite(spider_arguments.get("targets", []), wanted)
+        job_folder = None
+        if path := process.settings["JOBDIR"]:
+            options.check_appendable(wanted)
+            job_folder = JobFolder(Path(path), arguments)
+        outputs = Outputs(wanted, job, append=bool(job_folder and job_folder.is_resumed))
     except ValueError as error:
         raise UsageError(str(error), print_help=False) from None
 
-    reader = Reader(to_read, opts.url, job, outputs)
     try:
-        with closing(outputs), closing(reader):
-            process.crawl(_ReadingSpider, reader=reader)
+        with ExitStack() as stack:
+            if job_folder:
+                job_folder.start()
+            elif opts.crawl:  # so that the queue of requests is on disk, and memory stays flat
+                queue = stack.enter_context(TemporaryDirectory(prefix="scrapy-biu-"))
+                process.settings.set("JOBDIR", queue, priority="cmdline")
+            crawler = process.create_crawler(CrawlingSpider if opts.crawl else ReadingSpider)
+            stack.enter_context(closing(outputs))
+            reader = stack.enter_context(closing(Reader(crawler, job, outputs)))
+            process.crawl(crawler, reader=reader, **spider_arguments)
             process.start()
             if reader.write_error:
                 raise reader.write_error
-            if reader.is_finished and not (reader.written or reader.skipped):
-                print("Found no HTML page", file=sys.stderr)
+            if reader.is_finished and not (reader.written or reader.has_failed):
+                if not opts.crawl:
+                    say("Found no HTML page")
                 outputs.open()  # an earlier result must not pass for this one
+        spider: Any = crawler.spider
+        # A job that has written nothing would add to the outputs of an earlier crawl.
+        if (
+            job_folder
+            and spider
+            and spider.is_stopped
+            and (reader.written or job_folder.is_resumed)
+        ):
+            job_folder.note(is_stopped=True)
     except BrokenPipeError:  # as after `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return False
     except OSError as error:
-        print(f"Cannot write the output: {error}", file=sys.stderr)
+        say(f"Cannot write the output: {error}")
         return False
     if not reader.is_finished:
-        print(f"Stopped early, after {reader.written:,} pages", file=sys.stderr)
+        say(f"Stopped early, after {pages(reader.written)}")
+    for line in spider.summary() if spider else ():
+        say(line)
     if opts.inspect and reader.written:
-        print(f"Wrote {opts.inspect}", file=sys.stderr)
-    return reader.is_finished and not reader.skipped
-
-
-class _ReadingSpider(Spider):
-    name = "biu"
-    reader: Reader
-
-    async def start(self) -> AsyncIterator[Any]:
-        async for nothing in self.reader.read(self.crawler):
-            yield nothing
+        say(f"Wrote {opts.inspect}")
+    return reader.is_finished and not reader.has_failed

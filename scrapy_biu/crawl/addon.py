@@ -18,11 +18,15 @@ class Addon:
         enabled_config(settings)
         _add(settings["ITEM_PIPELINES"], "scrapy_biu.BiuPipeline", _PIPELINE_PRIORITY)
         # Also if BIU_NORMALIZE is off, since a single request may ask for repair.
-        middlewares = settings["DOWNLOADER_MIDDLEWARES"]
-        _add(middlewares, "scrapy_biu.NormalizeMiddleware", _MIDDLEWARE_PRIORITY)
+        add_middleware(settings)
         for name, path in FEED_EXPORTERS.items():
-            if name not in settings["FEED_EXPORTERS"]:
+            # Another add-on may have its own exporter for plain `parquet`.
+            if name.startswith("biu-") and name not in settings["FEED_EXPORTERS"]:
                 settings["FEED_EXPORTERS"][name] = path
+
+
+def add_middleware(settings: BaseSettings) -> None:
+    _add(settings["DOWNLOADER_MIDDLEWARES"], "scrapy_biu.NormalizeMiddleware", _MIDDLEWARE_PRIORITY)
 
 
 def _add(components: BaseSettings, path: str, priority: int) -> None:

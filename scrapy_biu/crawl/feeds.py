@@ -86,7 +86,7 @@ class _UnitExporter(BaseItemExporter):
         """The page's headline, which is the title in the item's metadata if it has that."""
         metadata = item.get(self._config.metadata_field or "")
         title = metadata.get("title") if isinstance(metadata, Mapping) else None
-        return stored_headline(units, _page_url(item), title if isinstance(title, str) else None)
+        return stored_headline(units, page_url(item), title if isinstance(title, str) else None)
 
 
 class _RowExporter(_UnitExporter):
@@ -140,9 +140,11 @@ class JsonLinesExporter(_RowExporter):
         self._escapes = JsonEscapes(self._file.encoding)
 
     def _texts(self, item: ItemAdapter, units: list[Unit]) -> Iterator[str]:
-        for row in self._rows(item, units):
-            line = f"{to_json(row)}\n"
-            yield line if self._file.encoding == "utf-8" else line.translate(self._escapes)
+        return map(self._line, self._rows(item, units))
+
+    def _line(self, row: dict[str, Any]) -> str:
+        line = f"{to_json(row)}\n"
+        return line if self._file.encoding == "utf-8" else line.translate(self._escapes)
 
 
 class CsvExporter(_RowExporter):
@@ -220,7 +222,7 @@ class ChunksExporter(JsonLinesExporter):
         )
 
     def _parts(self, item: ItemAdapter, units: list[Unit]) -> list[dict[str, Any]]:
-        url, headline = _page_url(item), self._headline(item, units)
+        url, headline = page_url(item), self._headline(item, units)
         found = chunks.chunks(units, url, self._options, self._main_only, headline=headline)
         return [{"position": position, **chunk} for position, chunk in enumerate(found)]
 
@@ -244,10 +246,10 @@ class MarkdownExporter(_UnitExporter):
 
     def _texts(self, item: ItemAdapter, units: list[Unit]) -> Iterator[str]:
         text = markdown.markdown(units, self._main_only, headline=self._headline(item, units))
-        yield markdown.feed_entry(text, _page_url(item))
+        yield markdown.feed_entry(text, page_url(item))
 
 
-def _page_url(item: ItemAdapter) -> str | None:
+def page_url(item: ItemAdapter) -> str | None:
     response = current_origin().response()
     url = item.get("url") if response is None else response.url
     return url if isinstance(url, str) else None

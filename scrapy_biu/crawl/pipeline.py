@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from itemadapter import ItemAdapter, is_item
 from scrapy.crawler import Crawler
+from scrapy.exceptions import DropItem
 from scrapy.http import Response
 
 from scrapy_biu.completeness import watch_downloads
@@ -32,6 +33,7 @@ class BiuPipeline:
         check_feeds(crawler)
         watch_downloads(crawler)
         self._fields = config.item_fields
+        self._deduplicates = config.deduplicate
         self._segmenter = Segmenter(crawler, config)
         self._attached = items.AttachedValues()
         self._warned: set[type] = set()
@@ -56,7 +58,7 @@ class BiuPipeline:
         if origin.option is False or not is_item(item):
             return item
         names = [name for name in self._declared_fields(item) if self._is_to_fill(item, name)]
-        if not names:
+        if not names and not self._deduplicates:
             return item
         response = origin.response()
         if response is not None and self._segmenter.waits:
@@ -71,6 +73,8 @@ class BiuPipeline:
         return self._fill(item, names, values, origin)
 
     def _fill(self, item: Any, names: list[str], values: dict[str, Any], origin: Origin) -> Any:
+        if self._segmenter.is_duplicate(origin.response()):
+            raise DropItem("An earlier page had the same text", log_level="DEBUG")
         values = {name: values.get(name) for name in names}
         for value in values.values():
             self._attached.add(value)

@@ -6,9 +6,10 @@ from weakref import WeakKeyDictionary
 
 from scrapy.crawler import Crawler
 from scrapy.http import Response
-from scrapy.utils.defer import maybe_deferred_to_future
+from scrapy.utils.defer import deferred_from_coro, maybe_deferred_to_future
 from twisted.internet.defer import DeferredLock
 
+from scrapy_biu.crawl.duplicates import Duplicates
 from scrapy_biu.crawl.logs import count, failed, report_failure, warn
 from scrapy_biu.crawl.settings import Config
 from scrapy_biu.crawl.values import Packed, packed_values, sheet_urls
@@ -23,7 +24,7 @@ _REPEATED = (
     "Many items come from %s, and each carries all of that page's units. "
     'Set BIU_ATTACH = "first" to give them to the first item alone.'
 )
-_MIN_WAITING_BYTES = 50_000  # with Scrapy's defaults, about a hundred pages may wait
+MIN_WAITING_BYTES = 50_000  # with Scrapy's defaults, about a hundred pages may wait
 
 
 @dataclass
@@ -32,6 +33,7 @@ class _Result:
 
     packed: Packed = field(default_factory=Packed)
     items: int = 0  # that have had their values
+    is_duplicate: bool = False
     turn: DeferredLock = field(default_factory=DeferredLock)  # keeps waiting items in order
 
 
@@ -43,6 +45,8 @@ class Segmenter:
         self._config = config
         self._results: WeakKeyDictionary[Response, _Result] = WeakKeyDictionary()
         self._workers = Workers(config.workers, config.timeout)
+        self._duplicates = Duplicates(crawler)
+        self._page_order = DeferredLock()
         self._has_warned_of_repeats = False
         self._fetcher = None
         if config.linked_sheets:
@@ -66,7 +70,7 @@ class Segmenter:
             settings = self._crawler.settings
             wanted = settings.getint("CLOSESPIDER_ITEMCOUNT")
             share = settings.getint("SCRAPER_SLOT_MAX_ACTIVE_SIZE") // wanted if wanted > 0 else 0
-            set_min_response_size(self._crawler, max(_MIN_WAITING_BYTES, share))
+            set_min_response_size(self._crawler, max(MIN_WAITING_BYTES, share))
             excuse_waiting_items(self._crawler)
 
     def values(self, response: Response, option: object) -> dict[str, Any]:
@@ -87,7 +91,7 @@ class Segmenter:
         await maybe_deferred_to_future(result.turn.acquire())
         try:
             if self._is_to_segment(response, result):
-                self._store(response, result, await self._segment_async(response, option))
+                await self._store_async(response, result, option)
         except Exception as error:
             report_failure(self._crawler, response, error)
         finally:
@@ -96,10 +100,24 @@ class Segmenter:
             result.turn.release()
         return values
 
+    def is_duplicate(self, response: Response | None) -> bool:
+        """Whether `BIU_DEDUPLICATE` found its text in an earlier page. Ask after its values."""
+        return response is not None and self._results[response].is_duplicate
+
     def close(self) -> None:
         self._workers.close()
         if self._fetcher:
             self._fetcher.close()
+
+    async def _store_async(self, response: Response, result: _Result, option: object) -> None:
+        """Among duplicates the page that came first is kept, not the one that is done first."""
+        coming = deferred_from_coro(self._segment_async(response, option))
+        order = self._page_order if self._config.deduplicate else DeferredLock()
+        await maybe_deferred_to_future(order.acquire())
+        try:
+            self._store(response, result, await maybe_deferred_to_future(coming))
+        finally:
+            order.release()
 
     async def _segment_async(self, response: Response, option: object) -> Packed:
         config, rules = self._config, self._config.rules_for(option)
@@ -126,6 +144,7 @@ class Segmenter:
 
     def _store(self, response: Response, result: _Result, packed: Packed) -> None:
         result.packed = packed
+        result.is_duplicate = self._duplicates.is_duplicate(packed.digest)
         count(self._crawler, "pages")
         count(self._crawler, "units", packed.units)
         for name, cause in packed.failures.items():

@@ -36,6 +36,7 @@ class Config:
     unit_fields: tuple[str, ...] = KEYS
     spans: bool = False
     main_content: bool | Literal["whole"] = False
+    deduplicate: bool = False
     linked_sheets: bool = False
     stylesheet_domains: tuple[str, ...] = ()
     max_size: int = limits.MAX_SIZE
@@ -221,6 +222,7 @@ _SETTINGS: dict[str, Callable[[Any], Any]] = {
     "BIU_UNIT_FIELDS": _unit_keys,
     "BIU_SPANS": _switch,
     "BIU_MAIN_CONTENT": lambda value: _switch(value, "whole"),
+    "BIU_DEDUPLICATE": _switch,
     "BIU_MAX_SIZE": lambda value: _number(value, "bytes") or sys.maxsize,
     "BIU_WORKERS": lambda value: _number(value, "processes"),
     "BIU_TIMEOUT": _seconds,

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from scrapy_biu.crawl.duplicates import text_digest
 from scrapy_biu.crawl.logs import cause
 from scrapy_biu.crawl.settings import Config
 from scrapy_biu.css.links import linked_urls
@@ -22,10 +23,12 @@ class Packed:
     data: bytes = marshal.dumps({})
     units: int = 0
     failures: dict[str, str] = field(default_factory=dict)  # the cause, by the field's name
+    digest: bytes | None = None  # with BIU_DEDUPLICATE
     originals: dict[str, Any] | None = None  # most pages have one item, which needs no copy
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Packed, (self.data, self.units, self.failures)  # a worker sends no originals
+        # A worker sends no originals.
+        return Packed, (self.data, self.units, self.failures, self.digest)
 
     def unpack(self) -> dict[str, Any]:
         values, self.originals = self.originals, None
@@ -45,9 +48,10 @@ def packed_values(
     needs_all_keys = any(FIELDS[name].needs_all_keys for name in config.fields)
     keys = {*config.unit_keys, *(KEYS if needs_all_keys else ())}
     page = Page(as_document(source), rules, config.main_content, keys, sheets)
+    digest = text_digest(page) if config.deduplicate else None
     values, failures = field_values(page, config.fields, config.unit_keys)
     item = config.item_values(page.units, values)
-    return Packed(marshal.dumps(item), len(page.units), failures, item)
+    return Packed(marshal.dumps(item), len(page.units), failures, digest, item)
 
 
 def field_values(

@@ -24,6 +24,7 @@ _END_OF_HEADERS = re.compile(rb"\n\r?\n")
 _BLANK_LINES = re.compile(rb"[\r\n]*")
 # Some writers put fewer blank lines after a record than the standard's two.
 _END = re.compile(rb"\r\n\r\n|[\r\n]*(?:WARC/|\Z)")
+_INTERIM = re.compile(r"1(?!01)\d\d")  # after 101 comes another protocol
 _USUAL_DIGEST = re.compile(r"sha1:[A-Z2-7]{32}")
 _NEAR = 32  # bytes in which to look for the end of a record, or the start of the next
 
@@ -95,13 +96,21 @@ def _parse(head: BytesIO, record: Record) -> Any:
     if parsed.rec_type == "response":
         if not record.url:
             raise DamageError("it has no URL")
-        try:
-            parsed.http_headers = loader.load_http_headers(
-                "response", record.url.lower(), parsed.raw_stream, parsed.length
-            )
-        except EOFError:
-            raise DamageError("it is cut short or corrupt") from None
+        parsed.http_headers = _final_headers(loader, parsed, record.url)
     return parsed
+
+
+def _final_headers(loader: Any, parsed: Any, url: str) -> Any:
+    """The HTTP headers, after any interim answers such as `100 Continue` or `103 Early Hints`."""
+    try:
+        while True:
+            headers = loader.load_http_headers(
+                "response", url.lower(), parsed.raw_stream, parsed.length
+            )
+            if headers is None or not _INTERIM.fullmatch(headers.get_statuscode()):
+                return headers
+    except EOFError:
+        raise DamageError("it is cut short or corrupt") from None
 
 
 def _check_digests(block: bytes, payload: bytes, headers: Any) -> None:
