@@ -73,6 +73,12 @@ def shown(sheet, attribute="", rules=Rules(stylesheets=True)):  # noqa: B008
         ".x{--on: ; display:var(--on) none}",
         r".x{display:none; display:block\9; display:-ms-flexbox}",
         ".x{background:url(data:a;b/*{); content:'}'; display:/**/none}",
+        r"""[x='.1'], .w-1\.5, .x{display:none}""",
+        ":is([x=1], .x){display:none}",
+        "@media (min-width:0) and (min-aspect-ratio:1){.x{display:none}}",
+        ".b{content:'('; background:url(a(.png)} .x{display:none}",
+        ".x{display:none} .b{width:calc(100% - 10px;}",
+        ".x{visibility:hidden; animation:pulse 1s}",
     ],
 )
 def test_hides(sheet):
@@ -108,6 +114,15 @@ def test_hides(sheet):
         ":root{--d:none} #box{--d:initial} .x{display:var(--d, block)}",
         ":root{--D:none} .x{display:var(--d)}",
         ".x{display:none} #it{all:unset}",
+        "[x=1], .x{display:none}",
+        ".w-1.5, .x{display:none}",
+        "#1st, .x{display:none}",
+        "@media (min-width:768){.x{display:none}}",
+        "@media (width > 768){.x{display:none}}",
+        "@media screen and(min-width:768px){.x{display:none}}",
+        "@supports not(-moz-appearance:none){.x{display:none}}",
+        ".b{width:calc(100% - 10px;} .x{display:none}",
+        ".x{visibility:hidden; animation:show 0s 2s forwards}",
     ],
 )
 def test_hides_nothing(sheet):

@@ -8,7 +8,8 @@ from scrapy_biu.css.syntax import closing_bracket
 
 Answer = bool | None
 
-_TOKEN = re.compile(r"(?:not|and|or)(?=\()|[^\s(]*+\(|[^\s(]++")
+# As in a browser, "and(" with no space is an unknown function.
+_TOKEN = re.compile(r"[^\s(]*+\(|[^\s(]++")
 _NESTED = re.compile(r"\(\s*+(?:\(|not[\s(]|selector\()")
 
 

@@ -41,6 +41,8 @@ _COMPARISONS = {
 }
 _NUMBER = r"(?:[0-9]++(?:\.[0-9]++)?|\.[0-9]++)"
 _AMOUNT = re.compile(rf"({_NUMBER})([a-z]*)(?: ?/ ?({_NUMBER}))?")
+_NEEDS_UNIT = re.compile("width|height|resolution")
+_BARE_NUMBER = re.compile(r" ?[1-9][0-9.]*+ ?")
 _SUM = re.compile(r"calc\( ?([^ ()]++)(?: ([+-]) ([^ ()]++))? ?\)")
 _OTHER_BROWSER = re.compile(r"-(?:moz|ms|o)-|\\[09]")
 
@@ -79,7 +81,8 @@ def _term(term: str) -> Answer:
     parts = re.split(r"([<>]=?|=)", feature)
     amounts = [_amount(part.strip()) for part in parts[::2]]
     known = [amount for amount in amounts if amount is not None]
-    if len(amounts) < 2 or len(known) < len(amounts):
+    lacks_unit = _NEEDS_UNIT.search(feature) and any(map(_BARE_NUMBER.fullmatch, parts))
+    if lacks_unit or len(amounts) < 2 or len(known) < len(amounts):
         return None
     return all(_COMPARISONS[sign](*known[n : n + 2]) for n, sign in enumerate(parts[1::2]))
 

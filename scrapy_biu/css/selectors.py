@@ -22,6 +22,9 @@ class Selector(NamedTuple):
 _LITERAL = rf"{STRING}|\\."
 _PSEUDO = re.compile(rf"{_LITERAL}|(::?[\w-]++)(\([^()]*+\))?", re.DOTALL)
 _PARENT = re.compile(rf"{_LITERAL}|(&|:scope\b)", re.DOTALL)
+# turbohtml takes `.1x` and `[x=1]`, but to a browser no name starts with a digit.
+_DIGIT_FIRST = re.compile(rf"{_LITERAL}|([.#=]\s*+[0-9])", re.DOTALL)
+_FORGIVING = re.compile(r":(?:is|where)\(", re.IGNORECASE)
 _NAME = re.compile(r"[.#](?:[\w\-\x80-\U0010ffff]++|\\[0-9a-fA-F]{1,6}\s?|\\.)++")
 _NAME_OR_BRACKET = re.compile(
     rf"{_NAME.pattern}|\[(?:{_LITERAL}|[^]])*+]?|\\.|:(?:is|where|has)\(|[(),\s>+~]", re.DOTALL
@@ -57,6 +60,8 @@ def parse_selectors(text: str) -> list[Selector] | None:
         if len(written) > LONGEST_SELECTOR or ":defined" in written:
             continue
         selector = _PSEUDO.sub(_known_pseudo, written) if ":" in written else written
+        if any(_DIGIT_FIRST.findall(selector)) and not _FORGIVING.search(selector):
+            return None
         try:
             (specificity,) = css_specificity(selector)
         except (SelectorSyntaxError, ValueError):

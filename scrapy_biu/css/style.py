@@ -17,7 +17,7 @@ class Style(NamedTuple):
     white_space: str | None = None  # normal, pre-line or pre
     zero_font: bool = False
     struck: bool = False
-    shifted: str | None = None  # "sup" if it is raised, "sub" if it is lowered
+    shifted: str | None = None  # "sup", "sub", or "top" for any other lift, which makes no span
     clipped: bool = False  # to nothing, as text for screen readers is
     list_style: str | None = None  # the numbering, as the `type` of a list says it: 1, a, A, i or I
     bold: bool | None = None
@@ -73,6 +73,8 @@ _MENTIONS_PROPERTY = re.compile(
     r"|all\s*+:"
 )
 _CLIPS_ALL = re.compile(r"rect\((?:[01](?:px)?[, ]*+){4}\)|inset\((?:50|100)%\)")
+_LIFT = re.compile(r"(?:text-)?top|(?=[0.]*+[1-9])[0-9.]++(?:[a-z]++|%)")
+_KEEPS_LAST_FRAME = re.compile(r"animation(?:-fill-mode)?\s*+:[^;]{0,200}?\b(?:forwards|both)\b")
 _BOLD = re.compile(r"bold(?:er)?|[6-9]00")
 _NUMBERINGS = {
     "decimal": "1",
@@ -164,6 +166,8 @@ def style_values(block: str, properties: frozenset[str]) -> list[StyleValue]:
         for name in names:
             if parsed := read_value(name, text):
                 found[parsed[0], important] = parsed[1]
+    if found.get(("visible", False)) is False and _KEEPS_LAST_FRAME.search(block):
+        del found["visible", False]  # it is hidden only until its animation shows it
     return [StyleValue(field, value, important) for (field, important), value in found.items()]
 
 
@@ -190,7 +194,8 @@ def _free_form(name: str, value: str) -> tuple[str, Effect]:
     if name.startswith("text-decoration"):
         return "struck", "line-through" in value
     if name == "vertical-align":
-        return "shifted", {"super": "sup", "sub": "sub"}.get(value)
+        lift = "top" if _LIFT.fullmatch(value) else None
+        return "shifted", {"super": "sup", "sub": "sub"}.get(value, lift)
     if name.startswith("clip"):
         return "clipped", _CLIPS_ALL.match(value) is not None
     if name.startswith("list-style"):

@@ -19,6 +19,7 @@ _STATEMENT = re.compile(
 )
 _DECLARATION = re.compile(rf"""(?:[^;"'/\\(]++|{_OPAQUE})++""", re.DOTALL)
 _COMMENT_OR_LOOKALIKE = re.compile(rf"{_COMMENT}|({STRING}|{_BARE_URL}|\\.)", re.DOTALL)
+_HOLDS_NO_BRACKET = re.compile(rf"""{_COMMENT}|{STRING}|(?i:url)\((?!\s*+["'])[^)]*+\)?|\\.""")
 _BRACKET_OR_COMMA = re.compile(rf"{STRING}|\\.|[][(),]", re.DOTALL)
 _ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,6})[ \t\n]?|(.))", re.DOTALL)
 # Old pages hide their sheets from older browsers in an HTML comment, whose marks CSS ignores.
@@ -39,6 +40,13 @@ def statements(css: str) -> Iterator[tuple[str, str | None, str]]:
         if text.startswith(("<!--", "-->", "\ufeff")):
             text = _HTML_COMMENT_MARKS.sub("", text, count=1)
         yield text, match[2], match[3] or ""
+        if match[2] and _leaves_bracket_open(match[2]):
+            return  # to a browser, the rest of the sheet is inside that bracket
+
+
+def _leaves_bracket_open(block: str) -> bool:
+    bare = _HOLDS_NO_BRACKET.sub("", block) if block.count("(") > block.count(")") else ""
+    return bare.count("(") > bare.count(")")
 
 
 def declarations(block: str) -> Iterator[tuple[str, str, bool]]:
