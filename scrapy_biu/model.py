@@ -58,6 +58,14 @@ class Inherited(NamedTuple):
     in_shadow: bool = False  # inside a shadow root, where no XPath leads
 
 
+class Item(NamedTuple):
+    """What an editor says of a list item in other ways than by the list around it."""
+
+    level: int = 1  # at least
+    marker: str | None = None
+    checked: bool | None = None  # of a task
+
+
 class Verdict(Struct, eq=False):
     """What the rules make of an element. Elements that are alike share one verdict."""
 
@@ -74,6 +82,7 @@ class Verdict(Struct, eq=False):
     is_prose: bool = False  # that text is read, with its white space collapsed
     styles: tuple[str, ...] = ()  # a copy of `inherited.styles`, which is quicker to reach
     numbering: str | None = None  # its `list-style-type`, as the `type` of a list would say it
+    item: Item | None = None
     is_embed: bool = False  # it is an image that is shown, or an input
     has_other_content: bool = False  # other nodes are read in place of its children
     path: str | None = None  # its XPath, if it is read at another place than its own

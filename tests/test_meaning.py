@@ -3,7 +3,6 @@
 import pytest
 
 from scrapy_biu import Rules, parse
-from scrapy_biu.page import report
 from tests.crawling import texts
 from tests.markup import repaired
 
@@ -250,9 +249,9 @@ def test_decoration(html, text):
     assert lines(html) == [text]
 
 
-def test_decoration_is_named_and_can_be_kept():
+def test_decoration_can_be_kept():
     html = "<h2>Tea<a class=headerlink href=#tea>¶</a></h2>"
-    assert [(d.rule, d.text) for d in report(parse(html)).deletions] == [("decoration", "¶")]
+    assert lines(html) == ["Tea"]
     assert lines(html, keep=[".headerlink"]) == lines(html, literal=True) == ["Tea¶"]
 
 

@@ -123,11 +123,11 @@ def _heading_blocks(lines: list[Unit]) -> list[Block]:
 
 def _between_images(before: str, lines: list[str], after: str, unit: Unit) -> list[Block]:
     """The blocks of a unit. The first has its marker."""
-    path = unit["xpath"]
-    blocks = [Block([before.strip()], path, None)] if before.strip() else []
-    blocks.append(Block(lines, path, None))
+    path, level = unit["xpath"], (unit["level"] or 1) if unit["kind"] == "list_item" else 0
+    blocks = [Block([before.strip()], path, None, level)] if before.strip() else []
+    blocks.append(Block(lines, path, None, level))
     if after.strip():
-        blocks.append(Block([after.strip()], path, None))
+        blocks.append(Block([after.strip()], path, None, level))
     blocks[0].marker = unit["marker"]
     return blocks
 

@@ -19,6 +19,7 @@ class Block(Struct):
     lines: list[str]
     path: str  # of its element
     marker: str | None  # of the list item that it begins
+    level: int = 0  # of its unit, if that is of the kind `list_item`
 
 
 class _Container(Struct):
@@ -28,6 +29,7 @@ class _Container(Struct):
     list_path: str | None  # `None` for a quote
     opener: str  # such as "> " or "3. "
     indent: str = ""  # of the lines in it, after the first
+    level: int = 0  # of an item, as its unit has it
 
 
 def nested_lines(blocks: Iterable[Block]) -> list[str]:
@@ -60,24 +62,33 @@ def _containers(block: Block, stack: list[_Container], serial: int) -> tuple[int
     """How many of the open containers a block is in, and the new ones that it opens."""
     path, marker = block.path, block.marker
     kept = end = 0
-    for container in stack:
+    for number, container in enumerate(stack):
         if path.startswith(container.path):
-            end = len(container.path)
-        elif not _is_in_list_beside(path, container):
-            break
-        kept += 1
-    opened, item = [], None
+            kept, end = number + 1, len(container.path)
+        elif kept == number and _is_in_list_beside(path, container):
+            kept += 1
+    opened, items = [], []
     for step in _CONTAINER_STEP.finditer(path, end):
-        is_item = step[1] == "li"
-        list_path = path[: step.start()] if is_item else None
-        opened.append(_Container(path[: step.end()], list_path, "- " if is_item else "> "))
-        item = opened[-1] if is_item else item
-    if marker and not item and not any(container.list_path for container in stack[:kept]):
-        # An item by its ARIA role, or in a shadow root, has no `li` in its path.
+        if step[1] == "li":
+            items.append(_Container(path[: step.end()], path[: step.start()], "- "))
+        opened.append(items[-1] if step[1] == "li" else _Container(path[: step.end()], None, "> "))
+    # Editors write nested lists flat, so the items above this one are among the open ones.
+    above = block.level - bool(marker or items)
+    while kept < len(stack) and 0 < stack[kept].level <= above and opened == items:
+        kept += 1
+    # Where the path and the unit's level disagree, the level is right.
+    depth = max([container.level for container in stack[:kept]], default=0)
+    level = max(block.level, depth + bool(marker and (items or not depth)))
+    while len(items) > level - depth:  # this `li` only lays a section out
+        opened.remove(items.pop(0))
+    if marker and level > depth and not items:  # Word's paragraph, or an item by its role
         parent = path.rpartition("/")[0]
-        opened.append(item := _Container(f"{parent}/{serial}", parent, "- "))
-    if item and marker and marker != "-" and _NUMBER.fullmatch(marker):
-        item.opener = f"{marker} "
+        items.append(_Container(f"{parent}/{serial}", parent, "- "))
+        opened += items
+    for outward, item in enumerate(reversed(items)):
+        item.level = level - outward
+    if items and marker and marker != "-" and _NUMBER.fullmatch(marker):
+        items[-1].opener = f"{marker} "
     if opened and kept + len(opened) > _MAX_NESTING:
         kept = min(kept, _MAX_NESTING - 1)
         del opened[_MAX_NESTING - 1 - kept : -1]

@@ -17,7 +17,7 @@ from scrapy_biu.markup.text import (
     strip_unseen,
 )
 from scrapy_biu.model import Box, Embed, Line, LinkSpan, Node, Piece, Place
-from scrapy_biu.reading.numbers import NUMBER_STYLES, keep_numbers_apart
+from scrapy_biu.reading.numbers import NUMBER_STYLES, keep_numbers_apart, part_dates
 
 Owner = tuple[Box, Place]  # the block that a line belongs to, and the place inside it
 
@@ -89,7 +89,7 @@ class LineBuilder:
         raw, place, href = first.text, first.place, first.box.href
         has_one_href = True
         if len(pieces) > 1:
-            may_join_numbers = False
+            may_join_numbers = may_have_date = False
             for piece in pieces:
                 # An inline heading or list item counts only if all of the line is inside it.
                 if piece.place is not place:
@@ -98,9 +98,13 @@ class LineBuilder:
                     has_one_href = False
                 if not NUMBER_STYLES.isdisjoint(piece.box.verdict.styles):
                     may_join_numbers = True
+                if piece.text[-1:].isdecimal():
+                    may_have_date = True
             if place.kind != "code":
                 if may_join_numbers and not self._literal:
                     keep_numbers_apart(pieces)
+                if may_have_date and not self._literal:
+                    part_dates(pieces)
                 if not has_one_href:
                     _part_links(pieces, self._literal)
             raw = "".join([piece.text for piece in pieces])
@@ -154,8 +158,8 @@ def _part_links(pieces: list[Piece], literal: bool) -> None:
         seen = strip_unseen(piece.text.strip()).strip()
         if not seen:
             continue
-        if href != last_href and last_href is not None:
-            if href is None:
+        if href != last_href and last:
+            if href is None or last_href is None:
                 needs_gap = not literal and last[-1].isdecimal() and seen[0].isdecimal()
             elif not literal and (is_unspaced(last[-1]) or is_unspaced(seen[0])):
                 is_prose = _is_unspaced_prose(pieces) if is_prose is None else is_prose

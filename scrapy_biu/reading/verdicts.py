@@ -50,21 +50,19 @@ class Verdicts:
         self._above_kept = all_ancestors(self._kept)
         self._roots = _roots(root, rules.root, only or root)
         self._above_roots = all_ancestors(self._roots)
+        selected = self._kept.union(self._above_kept, self._roots, self._above_roots)
         properties = LITERAL if rules.literal else MEANING
         self._styles = page_styles(
             root, properties, rules.stylesheets, base_url, sheets or {}, bool(rules.scripts_ran)
         )
-        self._marks = Marks() if rules.literal else survey(root, self._styles)
+        self._marks = Marks() if rules.literal else survey(root, self._styles, selected)
         self._stand_in_paths = self._settle_moves()
         self.contents = self._marks.contents
         self._dominant = DominantText(root)
         # These share their verdict with no other element.
         self._unique = self._dropped.union(
             self._unwrapped,
-            self._kept,
-            self._above_kept,
-            self._roots,
-            self._above_roots,
+            selected,
             self._marks.elements,
             root.select(_MAY_BE_HIDDEN),
         )
@@ -103,17 +101,18 @@ class Verdicts:
         return None
 
     def selectable(self, element: SourceElement) -> Element:
-        """The element that a rule must select to reach this one: for a stand-in, its tab label."""
+        """The element that a rule must select to reach this one: for a stand-in, its source."""
         assert isinstance(element, Element)
-        return self._labels.get(element, element)
+        return self._sources.get(element, element)
 
     @cached_property
-    def _labels(self) -> dict[Element, Element]:
-        return {stand_in: label for label, stand_in in self._marks.moved.items()}
+    def _sources(self) -> dict[Element, Element]:
+        return {stand_in: source for source, stand_in in self._marks.moved.items()}
 
     def _decide(self, element: Element, tag: str, style: Style, around: Inherited) -> Verdict:
         marks = self._marks
-        step = "" if around.in_shadow or element in self._stand_in_paths else name_test(tag)
+        is_new = element in self._stand_in_paths or element in marks.wrappers
+        step = "" if around.in_shadow or is_new else name_test(tag)
         kept = element in self._kept
         unwrapped = not kept and element in self._unwrapped
         tag = marks.tags.get(element, tag)
@@ -177,6 +176,7 @@ class Verdicts:
             is_prose=is_read and not code and inherited.white_space == "normal",
             styles=inherited.styles,
             numbering=style.list_style,
+            item=marks.items.get(element),
             is_embed=tag == "input" or (tag == "img" and is_read),
             # What a selector picks inside a formula, say, is read as it stands.
             has_other_content=element in marks.contents and not muted_by,
@@ -191,10 +191,10 @@ class Verdicts:
         return "image" if element.tag == "img" else tags.SPAN_TYPES.get(tag)
 
     def _settle_moves(self) -> dict[Element, str]:
-        """The path of each stand-in. A label that a rule drops takes its stand-in with it."""
+        """The path of each stand-in. An element that a rule drops takes its stand-in with it."""
         moved = self._marks.moved
-        for label, stand_in in moved.items() if self._dropped else ():
-            if not self._dropped.isdisjoint([label, *label.ancestors]):
+        for source, stand_in in moved.items() if self._dropped else ():
+            if not self._dropped.isdisjoint([source, *source.ancestors]):
                 self._dropped.add(stand_in)
         return dict(zip(moved.values(), element_paths(moved), strict=True))
 

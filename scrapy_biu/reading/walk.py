@@ -74,7 +74,8 @@ def walk(root: Element, verdicts: Verdicts) -> Reading:
                     owner = child, place
                 elif tag == "title" and not box.verdict.inherited.never_text:
                     builder.add_title(child)
-                box, seen, order = child, {}, None
+                # The children of a box that is in no path count as those of its parent.
+                box, seen, order = child, {} if name or verdict.path else seen, None
                 if verdict.has_other_content:
                     order = iter(verdicts.contents[node])
                     node = next(order, None)
@@ -115,7 +116,9 @@ def _place_inside(box: Box, role: str) -> Place:
     if code or role in tags.KINDS:
         place.kind, place.level = "code" if code else tags.KINDS[role], None
     if role == "li":
-        place.item, place.level = box, around.list_depth or 1
+        if box.verdict.item:
+            place.list_depth = max(around.list_depth, box.verdict.item.level)
+        place.item, place.level = box, place.list_depth or 1
     elif role in tags.LISTS:
         place.list = box
         place.list_depth += 1

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from string import ascii_lowercase
 
-from scrapy_biu.model import Box, Reading
+from scrapy_biu.model import Box, Item, Reading
 from scrapy_biu.reading.meaning.generators import LIST_NUMBERINGS
 
+_PLAIN_ITEM = Item()
 _ROMAN = {
     1000: "m",
     900: "cm",
@@ -30,12 +31,19 @@ def markers(reading: Reading) -> list[str | None]:
 
 
 def _item_markers(reading: Reading) -> dict[Box | None, str]:
-    lists: defaultdict[Box | None, list[Box]] = defaultdict(list)
+    # The items by their list, and in a flat list by the item that they are indented under.
+    lists: defaultdict[tuple[Box | None, Box | None], list[Box]] = defaultdict(list)
+    latest: dict[tuple[Box | None, int], Box] = {}
+    found: dict[Box | None, str] = {}
     for box in reading.structures:
         if box.verdict.role == "li":
-            lists[box.around.list].append(box)
-    found: dict[Box | None, str] = {}
-    for list_, items in lists.items():
+            list_, (level, marker, _) = box.around.list, box.verdict.item or _PLAIN_ITEM
+            latest[list_, level] = box
+            if marker:
+                found[box] = marker
+            else:
+                lists[list_, latest.get((list_, level - 1))].append(box)
+    for (list_, _), items in lists.items():
         numbering = list_ and _numbering(list_, "1" if list_.tag == "ol" else None)
         if not list_ or not numbering:
             found.update(dict.fromkeys(items, "-"))

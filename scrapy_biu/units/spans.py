@@ -66,6 +66,10 @@ class _SpanBuilder:
             language = code_language(_code_boxes(line))
             return [{"type": "code", "start": 0, "end": len(line.text), "language": language}]
         spans: list[Span] = []
+        item = line.place.item
+        checked = item.verdict.item.checked if item and item.verdict.item else None
+        if checked is not None and self._first_lines[item] is line:
+            spans.append({"type": "checkbox", "start": 0, "end": 0, "checked": checked})
         before: dict[tuple[str, Box | None], Span] = {}  # those that cover the last piece
         for number, piece in enumerate(line.pieces):
             covering = {}

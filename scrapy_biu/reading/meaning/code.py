@@ -20,7 +20,9 @@ def mark_code(blocks: list[Element], classes: Classes, marks: Marks) -> None:
     """Mark the given `pre` elements, and the code blocks that highlighters make of other tags."""
     gutters = [e for e in classes.find(generators.LINE_NUMBERS) if e.tag not in ("pre", "code")]
     blocks = [block for block in blocks if not (block.parent and block.parent.closest("pre"))]
-    named = _named_blocks(classes)
+    extras = classes.find(generators.CODE_EXTRAS)
+    marks.decoration.update(extra for extra in extras if extra.closest("pre, .fragment"))
+    named = _named_blocks(classes, marks)
     blocks += named
     marks.decoration.update(classes.find(generators.CODE_COPIES) if named else ())
     cells = [*gutters, *(ancestor for block in blocks for ancestor in ancestors(block, _WRAPPERS))]
@@ -34,28 +36,29 @@ def mark_code(blocks: list[Element], classes: Classes, marks: Marks) -> None:
         if is_by_code and _ONLY_NUMBERS.fullmatch(gutter.text):
             marks.decoration.add(gutter)
     for block in dict.fromkeys(blocks):
-        _drop_numbers(numbers_inside(block), marks)
-        marks.decoration.update(numbers_beside(block), toolbar_parts(block))
+        if block.parent not in named:  # else it is a fold of that block
+            _drop_numbers(numbers_inside(block), marks)
+            marks.decoration.update(numbers_beside(block), toolbar_parts(block))
         if block in named:
             _make_block(block, named[block], marks)
         _mark_lines(block, marks)
 
 
-def _named_blocks(classes: Classes) -> dict[Element, list[Element]]:
+def _named_blocks(classes: Classes, marks: Marks) -> dict[Element, list[Element]]:
     """The code blocks that are no `pre`, each with its lines."""
     found = {}
     for element in classes.find(generators.CODE_BLOCKS):
         name = next(name for name in class_names(element) if name in generators.CODE_BLOCKS)
         lines = element.select(f":scope > {generators.CODE_BLOCKS[name]}")
         block = lines[0].parent if lines else None
-        if type(block) is Element and _holds_only(block, lines):
+        if type(block) is Element and _holds_only(block, lines, marks):
             found[block] = lines
     return found
 
 
-def _holds_only(block: Element, lines: list[Element]) -> bool:
+def _holds_only(block: Element, lines: list[Element], marks: Marks) -> bool:
     known = set(lines)
-    return all(node in known or _is_blank(node) for node in block)
+    return all(node in known or node in marks.decoration or _is_blank(node) for node in block)
 
 
 def _is_blank(node: Node) -> bool:

@@ -7,11 +7,19 @@ from turbohtml import Element, Text
 
 from scrapy_biu.markup import tags
 from scrapy_biu.reading.meaning import generators
-from scrapy_biu.reading.meaning.elements import Classes, adjacent_elements, ancestors, class_names
+from scrapy_biu.reading.meaning.elements import (
+    LONGEST_SHORT_TEXT,
+    Classes,
+    adjacent_elements,
+    ancestors,
+    class_names,
+    short_text,
+    text_beside,
+)
 from scrapy_biu.reading.meaning.images import cell_around
 from scrapy_biu.reading.meaning.marks import Marks
 
-_PERMALINK_SIGN = re.compile(r"\[?(?:[¶§🔗⚓∞⌘↩»]|#{1,6})\ufe0f?]?")
+_PERMALINK_SIGN = re.compile(r"\[?(?:[¶§🔗⚓∞⌘↩»◆◇❡☍⛓]|#{1,6})\ufe0f?]?")
 _PERMALINK_WORDS = re.compile(
     r"(?:perma(?:nent )?link|(?:copy |direct )?link to (?:this|heading|section))\b.{0,30}"
     r"|(?:copy )?link|anchor|永久链接",
@@ -20,8 +28,8 @@ _PERMALINK_WORDS = re.compile(
 _EDIT_WORDS = re.compile(r"\[?\s*(?:edit|编辑|編輯|編集|bearbeiten|modifier|editar)\s*]?", re.I)
 _LIGATURE = re.compile(r"[a-z0-9_]{2,40}|[\ue000-\uf8ff]")  # an icon's name, or its own character
 _WORD = re.compile(r"\d|[^\W\d]+")
+_IN_NUMBERS = frozenset("+/⁄.,")  # without them, 2+1/2 would be 212
 _LINK_OR_HEADING = "a, h1, h2, h3, h4, h5, h6"
-_LONGEST_SHORT_TEXT = 300  # characters. A longer text for screen readers is more likely content.
 
 
 def mark_decoration(
@@ -38,10 +46,10 @@ def mark_decoration(
             elif _is_edit_link(link):
                 _drop_unless_all_of(title, _with_brackets(link), marks)
     for link in classes.find(generators.PERMALINKS):
-        if _PERMALINK_SIGN.fullmatch(_short_text(link) or "") and link.closest(_LINK_OR_HEADING):
+        if _PERMALINK_SIGN.fullmatch(short_text(link) or "") and link.closest(_LINK_OR_HEADING):
             marks.decoration.add(link)
     for link in classes.find(generators.EDIT_LINKS):
-        if len(link.text) < _LONGEST_SHORT_TEXT and (link.tag == "a" or link.find("a")):
+        if len(link.text) < LONGEST_SHORT_TEXT and (link.tag == "a" or link.find("a")):
             marks.decoration.add(link)
     for icon in classes.find(generators.ICON_FONTS):
         if _is_ligature(icon):
@@ -66,13 +74,13 @@ def _is_edit_link(link: Element) -> bool:
 
 def _with_brackets(link: Element) -> Element:
     parent = link.parent
-    if type(parent) is Element and _EDIT_WORDS.fullmatch(_short_text(parent) or ""):
+    if type(parent) is Element and _EDIT_WORDS.fullmatch(short_text(parent) or ""):
         return link if parent.tag in tags.BREAKING else parent
     return link
 
 
 def _drop_unless_all_of(title: Element, link: Element, marks: Marks) -> None:
-    if _short_text(title) != _short_text(link):
+    if short_text(title) != short_text(link):
         marks.decoration.add(link)
 
 
@@ -84,7 +92,7 @@ def _is_ligature(icon: Element) -> bool:
 
 
 def _mark_screen_reader_text(element: Element, marks: Marks) -> None:
-    text = _short_text(element)
+    text = short_text(element)
     # A class such as "md:not-sr-only" shows it again on a wide screen.
     is_shown = any(
         name.endswith("not-sr-only") and "focus" not in name for name in class_names(element)
@@ -94,6 +102,8 @@ def _mark_screen_reader_text(element: Element, marks: Marks) -> None:
     if any(wrapper in marks.formulas for wrapper in ancestors(element, 2)):
         return
     marks.inline.add(element)  # it is taken out of the flow, and so breaks no line
+    if text in _IN_NUMBERS and text_beside(element, forward=False)[-1:].isdecimal():
+        return
     copies = _visible_copies(element, text)
     marks.decoration.update(copies)
     marks.inline.update(copies)
@@ -101,7 +111,7 @@ def _mark_screen_reader_text(element: Element, marks: Marks) -> None:
         # Nobody saw this phrase in its line, so the page has put no spaces around it.
         marks.contents[element] = [Text(" "), *element, Text(" ")]
     cell = cell_around(element)
-    if not copies and not (cell and _short_text(cell) == text):
+    if not copies and not (cell and short_text(cell) == text):
         marks.decoration.add(element)
     if element.tag in tags.BREAKING and element not in marks.decoration:
         marks.inline.discard(element)
@@ -113,20 +123,10 @@ def _visible_copies(element: Element, text: str) -> list[Element]:
     for forward in (True, False):
         copies = []
         for sibling in adjacent_elements(element, forward):
-            if sibling.attr("aria-hidden") != "true" or (shown := _short_text(sibling)) is None:
+            if sibling.attr("aria-hidden") != "true" or (shown := short_text(sibling)) is None:
                 break
             copies.append((sibling, shown))
         drawn = "".join(shown for _, shown in (copies if forward else reversed(copies)))
         if drawn and " ".join(_WORD.findall(drawn.lower())) in said:
             return [sibling for sibling, _ in copies]
     return []
-
-
-def _short_text(element: Element) -> str | None:
-    """An element's text, or `None` if it is long. It stops reading as soon as that is clear."""
-    text = ""
-    for part in element.stripped_strings:
-        text = f"{text} {part}"
-        if len(text) > _LONGEST_SHORT_TEXT:
-            return None
-    return text.lstrip()

@@ -1,5 +1,7 @@
 """The class names that common generators write, by what they mark. Add a new generator here."""
 
+import re
+
 
 def _names(*by_generator: str) -> frozenset[str]:
     return frozenset(" ".join(by_generator).split())
@@ -27,7 +29,7 @@ CODE_BLOCKS = {
     **dict.fromkeys(_names("CodeMirror-code cm-content"), "*"),  # CodeMirror
     **dict.fromkeys(_names("view-lines ace_text-layer"), "*"),  # Monaco, Ace
     **dict.fromkeys(_names("react-code-lines enlighter"), "div"),  # GitHub, Enlighter
-    "fragment": "div.line",  # Doxygen
+    **dict.fromkeys(_names("fragment foldopen"), ":is(div.line, div.foldopen)"),  # Doxygen
     "blockcode": "div > ol > li",  # Discuz
     "dp-highlighter": "ol > li",  # SyntaxHighlighter 1
 }
@@ -44,6 +46,8 @@ CODE_TOOLBARS = _names(
     "lang language-name code-lang",  # VitePress, MDN
 )
 CODE_COPIES = _names("enlighter-raw")  # the same code again, for the copy button
+# Tooltips, and the lines that only make an example compile.
+CODE_EXTRAS = _names("ttc", "twoslash-popup-container", "boring")  # Doxygen, Shiki, mdBook
 # A class that names the language of a code block beside one of these, as in "sourceCode python".
 BESIDE_LANGUAGE = _names("sourceCode hljs highlight syntaxhighlighter brush: code")
 
@@ -91,6 +95,8 @@ SCREEN_READER_ONLY = _names(
 )
 # Tailwind, Bootstrap, Amazon and others strike a price with a class.
 STRUCK = _names("line-through text-decoration-line-through strikethrough a-text-strike")
+# A selector for the cents of a price, which a linked sheet raises.
+CENTS = "span:is([class*=cents i], [class*=decimal i], [class*=fraction i], [class*=mantissa])"
 EMOJI = _names("emoji emojione twemoji gemoji wp-smiley smilie smiley emoticon")
 
 TAB_PANELS = _names(
@@ -114,3 +120,31 @@ ACCORDION_LABELS = _names("accordion collapsible")  # on a button, before its pa
 
 # Docutils and Sphinx leave these to a linked style sheet.
 LIST_NUMBERINGS = {"loweralpha": "a", "upperalpha": "A", "lowerroman": "i", "upperroman": "I"}
+# It ends in how many levels a flat item, or its list, is indented: Quill, Google Docs.
+LIST_INDENT = re.compile(r"(?:ql-indent|lst-kix_\w{1,40})-([0-9])\b")
+# Selectors for the `li` of a task, and of one that is done.
+TASK = (
+    "[data-list$=checked], [data-checked], ul[data-checked] > *,"  # Quill, Tiptap
+    "[role=checkbox], .inline-task-list > *,"  # Google Docs, Confluence
+    ".to-do-list > :has(> .checkbox)"  # Notion
+)
+DONE_TASK = (
+    "[data-list=checked], [data-checked=true], ul[data-checked=true] > *,"
+    "[aria-checked=true], .checked, :has(> .checkbox-on)"
+)
+# The `li` that may be a task, or have a level or a bullet of its own.
+DECLARED_ITEMS = (
+    f"li:is({TASK}, [aria-level], [data-aria-level], [data-list], [class*=ql-indent-]),"
+    "[class*=lst-kix_] > li"
+)
+# The paragraphs that may be items: Word's, and any whose first line hangs out to the left.
+TYPED_ITEMS = (
+    ":is(p, div):is([class^=MsoList], [style*=mso-list i],"
+    "[style*='text-indent:-' i], [style*='text-indent: -' i])"
+)
+LAYOUT_LISTS = _names("blockList blockListLast")  # Javadoc
+SIGNATURE_TABLES = _names("memname mlabels", "funcprototype-table")  # Doxygen, DocBook
+MEMBER_TABLES = _names("memberdecls")  # Doxygen: each row is a signature or its description
+SIGNATURE_LABELS = _names("mlabel")  # Doxygen's "inline" and "static", which only a margin parts
+SUBHEADINGS = _names("memtitle")  # Doxygen: a member's `h2`, under the `h2` of its group
+GRIDS, GRID_HEADER = _names("summary-table details-table"), "table-header"  # Javadoc

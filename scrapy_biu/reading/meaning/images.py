@@ -5,7 +5,6 @@ from itertools import islice
 
 from turbohtml import Element
 
-from scrapy_biu.markup import tags
 from scrapy_biu.markup.text import is_drawn
 from scrapy_biu.reading.meaning import generators
 from scrapy_biu.reading.meaning.elements import ancestors, class_names
@@ -15,7 +14,7 @@ _EMOJI = re.compile(
     "[0-9#*]?[\u200d\u203c\u2049\u20e3\u2190-\u2bff\u3030\u3297\u3299\ufe0f"
     "\U0001f000-\U0001faff\U000e0020-\U000e007f]{1,16}"
 )
-_CELL_ROLES = ("cell", "gridcell", "columnheader", "rowheader")
+_CELL = "td, th, [role=cell], [role=gridcell], [role=columnheader], [role=rowheader]"
 _LEVELS_TO_CELL = 4
 
 
@@ -36,10 +35,8 @@ def mark_icon(icon: Element, marks: Marks) -> None:
 
 def cell_around(element: Element) -> Element | None:
     """The table cell that an element is in, if that is near."""
-    for ancestor in ancestors(element, _LEVELS_TO_CELL):
-        if ancestor.tag in tags.CELLS or ancestor.attr("role") in _CELL_ROLES:
-            return ancestor
-    return None
+    cell = element.parent.closest(_CELL) if element.parent else None
+    return cell if cell and cell in ancestors(element, _LEVELS_TO_CELL) else None
 
 
 def _is_emoji(image: Element, alt: str) -> bool:

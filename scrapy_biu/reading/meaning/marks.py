@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 from turbohtml import Element, Node, Text
 
+from scrapy_biu.model import Item
+
 
 @dataclass
 class Marks:
@@ -17,8 +19,14 @@ class Marks:
     contents: dict[Element, list[Node]] = field(default_factory=dict)
     formulas: set[Element] = field(default_factory=set)
     shadow_hosts: set[Element] = field(default_factory=set)
-    # Each tab label that is read at its panel, and its stand-in: a new element that is read there.
+    wrappers: set[Element] = field(default_factory=set)  # new elements, which are in no path
+    items: dict[Element, Item] = field(default_factory=dict)
+    # Each element that is read elsewhere, and its stand-in: a new element that is read there.
     moved: dict[Element, Element] = field(default_factory=dict)
+
+    def content(self, element: Element) -> list[Node]:
+        """The nodes that are read in an element, by the marks so far."""
+        return self.contents[element] if element in self.contents else list(element)
 
     def read_as_text(self, element: Element, text: str, is_block: bool = False) -> None:
         """Read an element, which may be an image or a script, as if it held just this text."""
@@ -30,6 +38,5 @@ class Marks:
     @property
     def elements(self) -> set[Element]:
         """All that have a mark."""
-        return self.decoration.union(
-            self.tags, self.shown, self.inline, self.contents, self.moved, self.moved.values()
-        )
+        marked = self.tags, self.shown, self.inline, self.contents, self.items, self.moved
+        return self.decoration.union(*marked, self.moved.values())

@@ -7,6 +7,7 @@ from turbohtml import Element
 
 from scrapy_biu.css.style import Style
 from scrapy_biu.markup import tags
+from scrapy_biu.reading.meaning import generators, layout, lists, typography
 from scrapy_biu.reading.meaning.code import mark_code
 from scrapy_biu.reading.meaning.decoration import mark_decoration
 from scrapy_biu.reading.meaning.elements import Classes
@@ -15,33 +16,53 @@ from scrapy_biu.reading.meaning.images import mark_images
 from scrapy_biu.reading.meaning.marks import Marks
 from scrapy_biu.reading.meaning.roles import mark_roles
 from scrapy_biu.reading.meaning.shadow import mark_shadow_roots
+from scrapy_biu.reading.meaning.streaming import mark_streamed
 from scrapy_biu.reading.meaning.tabs import CONTROLS, mark_accordions, mark_tabs
 
 _TITLES = (*tags.HEADINGS, "dt", "caption", "figcaption")
-_TAGS = ("pre", "img", *MATH_TAGS, "mjx-container", "script", "template", *_TITLES)
+_TAGS = ("pre", "img", *MATH_TAGS, "mjx-container", "script", "template", "q", *_TITLES)
+# What is known by its attributes. Few elements are, so one search finds them all.
+_SELECTORS = {
+    "formulas": ",".join(f"[{name}]" for name in TEX_ATTRIBUTES),
+    "controls": ",".join(f"[{name}]" for name in CONTROLS),
+    "items": generators.DECLARED_ITEMS,
+    "typed items": generators.TYPED_ITEMS,
+    "cents": generators.CENTS,
+}
 
 
-def _with_any(attributes: tuple[str, ...]) -> str:
-    return ",".join(f"[{name}]" for name in attributes)
-
-
-def survey(root: Element, styles: Mapping[Element, Style]) -> Marks:
+def survey(root: Element, styles: Mapping[Element, Style], selected: set[Element]) -> Marks:
     """The marks of a page. Each search of the tree costs time, so the modules share a few."""
     marks, classes = Marks(), Classes(root)
     by_tag: defaultdict[str, list[Element]] = defaultdict(list)
     for element in root.iter_elements(_TAGS):
         by_tag[element.tag].append(element)
     with_role = root.select("[role]")
+    matches = root.select(",".join(_SELECTORS.values()))
+    found = {kind: [e for e in matches if e.matches(text)] for kind, text in _SELECTORS.items()}
 
     mark_shadow_roots(by_tag["template"], marks)
     formulas = [e for tag in ("mjx-container", *MATH_TAGS, "script", "img") for e in by_tag[tag]]
-    mark_formulas([*root.select(_with_any(TEX_ATTRIBUTES)), *formulas], classes, marks)
+    mark_formulas([*found["formulas"], *formulas], classes, marks)
     mark_images(by_tag["img"], marks)
     mark_code(by_tag["pre"], classes, marks)
     mark_roles(with_role, marks)
     mark_tabs(with_role, classes, marks)
-    mark_accordions(root.select(_with_any(CONTROLS)), marks)
+    mark_accordions(found["controls"], marks)
     titles = [element for tag in _TITLES for element in by_tag[tag]]
     clipped = [element for element, style in styles.items() if style.clipped]
     mark_decoration(titles, clipped, classes, marks)
+
+    floats = [element for element, style in styles.items() if style.floats]
+    raised = [element for element, style in styles.items() if style.shifted == "top"]
+    typography.mark_quotations(by_tag["q"], marks)
+    typography.mark_drop_caps(floats, marks)
+    typography.mark_raised_digits([*raised, *found["cents"]], marks)
+    lists.mark_declared_items(found["items"], marks)
+    lists.mark_typed_items(found["typed items"], marks)
+    lists.mark_floated_markers(floats, marks)
+    layout.mark_layout_lists([e for tag in tags.HEADINGS for e in by_tag[tag]], classes, marks)
+    layout.mark_members(classes, marks)
+    layout.mark_grids(classes, marks)
+    mark_streamed(by_tag["template"], selected, marks)  # last, as it moves what others have marked
     return marks

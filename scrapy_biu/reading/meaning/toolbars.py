@@ -5,7 +5,12 @@ import re
 from turbohtml import Element
 
 from scrapy_biu.reading.meaning import generators
-from scrapy_biu.reading.meaning.elements import adjacent_elements, ancestors, class_names
+from scrapy_biu.reading.meaning.elements import (
+    adjacent_elements,
+    ancestors,
+    class_names,
+    short_text,
+)
 
 _COPY_CLASS = re.compile(r"copy(?!right|able)|clipboard", re.IGNORECASE)
 _COPY_LABEL = re.compile(
@@ -62,19 +67,9 @@ def _has_toolbar_class(element: Element) -> bool:
 
 
 def _is_short_label(element: Element) -> bool:
-    is_short = 0 < _size(element, _LONGEST_TOOLBAR) <= _LONGEST_TOOLBAR
+    is_short = 0 < len(short_text(element) or "") <= _LONGEST_TOOLBAR
     return is_short and element.tag != "pre" and not element.find(["pre", "code"])
 
 
 def _has_more_text(block: Element, label: Element) -> bool:
-    return _size(block, _LONGEST_TOOLBAR) > _size(label, _LONGEST_TOOLBAR)
-
-
-def _size(element: Element, enough: int) -> int:
-    """The length of an element's text. It stops reading once that is more than enough."""
-    size = 0
-    for text in element.stripped_strings:
-        size += len(text)
-        if size > enough:
-            break
-    return size
+    return short_text(block) != short_text(label)
