@@ -42,6 +42,9 @@ class SourceElement(Protocol):
     def attr(self, name: str, /) -> str | None:
         """The value of an attribute, or `None` if the element does not have it."""
 
+    def select(self, selector: str, /) -> "Sequence[SourceElement]":
+        """The elements inside it that a CSS selector matches."""
+
 
 class Inherited(NamedTuple):
     """The state that an element hands down to its content."""

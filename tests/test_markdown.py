@@ -212,3 +212,20 @@ def test_every_character_keeps_its_styles(html):
 @pytest.mark.parametrize("end", ["x", "5"])
 def test_a_raised_start_of_a_line_does_not_depend_on_its_end(end):
     assert parse(f"<p><sup>²</sup> See {end}").markdown() == f"<sup>²</sup> See {end}\n"
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ("See https://a.example/_next/a_.html.", "See <https://a.example/_next/a_.html>."),
+        ("见https://a.example/~ann/*/x_/。", "见<https://a.example/~ann/*/x_/>。"),
+        ("<b>(http://a.example/_b)</b>", "**(<http://a.example/_b>)**"),
+        ("See https://a.example/a_b", "See https://a.example/a_b"),
+        ("a <a href=/x>https://a.example/_b</a>", r"a [https://a.example/\_b](/x)"),
+        ("<h2 id=茶><a href=#%E8%8C%B6>Tea</a></h2>", "## Tea"),
+        ("<h2><b>Winter<i><br></i></b>storage</h2>", "## **Winter** storage"),
+        ("<b>می</b>&zwnj;شوند <a href=/a>قفسه</a>&zwnj;ها", "**می\u200c**شوند [قفسه](/a)\u200cها"),
+    ],
+)
+def test_urls_headings_and_joiners_come_out_whole(html, expected):
+    assert parse(html).markdown() == f"{expected}\n"

@@ -141,3 +141,18 @@ def test_a_colon_alone_makes_no_pair(html):
 def test_limits(html, limit):
     with pytest.raises(ParseError, match=limit):
         parse(html).pairs()
+
+
+@pytest.mark.parametrize(
+    ("html", "value"),
+    [
+        ("<span>来源：示例新闻网</span><span>王某</span>", "示例新闻网"),
+        ("<span>By: <a href=/a>Ann Lee</a></span> <span>Updated today</span>", "Ann Lee"),
+        ("<span>Publisher \u200f:\u200e</span><span>Avery</span>", "Avery"),
+        ("<span>Name: Ann </span><span>Lee</span>", "Ann Lee"),
+        ("<span>Price: 12</span><span>.99</span>", "12.99"),
+        ("<span style='font-size:9pt'>地址：北京市</span><span>海淀区</span>", "北京市海淀区"),
+    ],
+)
+def test_a_value_ends_with_a_field_of_a_template_but_not_with_a_run_of_text(html, value):
+    assert [pair["value"] for pair in parse(f"<p>{html}").pairs()] == [value]

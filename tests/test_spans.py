@@ -61,3 +61,13 @@ def test_an_image_on_its_own_line_goes_with_the_nearest_unit():
         [(s["url"][-1], s["start"]) for s in u["spans"]] for u in parse(html, spans=True).units
     ]
     assert found == [[], [("1", 0)], [("2", 1)], []]
+
+
+@pytest.mark.parametrize(
+    ("image", "url"),
+    [("<img>", "/b.jpg"), ("<img src='data:,'>", "/b.jpg"), ("<img src=/own.jpg>", "/own.jpg")],
+)
+def test_an_image_without_a_url_takes_that_of_its_picture(image, url):
+    sources = "<source srcset=/a.webp><source data-srcset='/s.jpg 1x, /b.jpg 2x'><source>"
+    (unit,) = parse(f"<p>a<picture>{sources}{image}</picture>", spans=True).units
+    assert [span["url"] for span in unit["spans"]] == [url]

@@ -142,3 +142,82 @@ def test_rowspan_in_every_row_is_placed_without_refusal():
 def test_a_small_page_cannot_make_a_huge_table(html, limit):
     with pytest.raises(ParseError, match=limit):
         parse(html).tables()
+
+
+def written(html):
+    """The rows of a table as `tables()` gives them, after a check that the formats agree."""
+    page = parse(html)
+    (found,) = page.tables()
+    rows = [" | ".join(row) for row in [found["header"] or [], *found["rows"]] if row]
+    assert page.chunks()[0]["text"].split("\n") == [row.strip() for row in rows]
+    for text in (page.markdown(), markdown(page.units)):
+        plain = text.replace("\\", "").replace("**", "")
+        assert [row for row in plain.split("\n") if row.strip("| -")] == [f"| {r} |" for r in rows]
+    return rows
+
+
+@pytest.mark.parametrize(
+    ("html", "rows"),
+    [
+        (
+            """<tr><td><td colspan=7><b>Year</b><tr><td><td colspan=3><b>2025</b><td>
+            <td colspan=3><b>2024</b><tr><td><b>Sales</b><td><b>$</b><td><b>8,410</b><td><td>
+            <td><b>$</b><td><b>—</b><td>
+            <tr><td>Loss<td colspan=2>(312<td>)<td><td><td>(4.5<td>)%""",
+            [" | Year / 2025 | Year / 2024", "Sales | $8,410 | $—", "Loss | (312) | (4.5)%"],
+        ),
+        (
+            "<tr><td>Seil<td>3,30<td>€<td>4<td>€<tr><td>Lack<td>2<td>€<td>−5<td>€",
+            ["Seil | 3,30€ | 4€", "Lack | 2€ | −5€"],
+        ),
+        (
+            "<tr><td>收入<td>￥<td>120<td><tr><td>亏损<td><td>（30<td>）",
+            ["收入 | ￥120", "亏损 | （30）"],
+        ),
+        (
+            "<tr><td>Fat<td>3<td>%<tr><td>Salt<td>2<td>g",
+            ["Fat | 3 | %", "Salt | 2 | g"],
+        ),
+        (
+            "<tr><th>Sign<th>Rate<tr><td>$<td>1.1<tr><td>£<td>0.9",
+            ["Sign | Rate", "$ | 1.1", "£ | 0.9"],
+        ),
+    ],
+    ids=["report", "currency after", "chinese", "column of units", "named column"],
+)
+def test_a_column_of_signs_joins_its_numbers(html, rows):
+    assert written(f"<table>{html}</table>") == rows
+
+
+@pytest.mark.parametrize(
+    ("first", "third", "header"),
+    [
+        ("<tr><td bgcolor=navy>A<td bgcolor=navy>B", "<tr>", ["A", "B"]),
+        ("<tr style='BACKGROUND-COLOR: #eee'><td>A<td>B", "<tr>", ["A", "B"]),
+        ("<tr bgcolor=#eee><td>A<td>B", "<tr bgcolor=#eee>", None),
+        ("<tr bgcolor=#FFFFFF><td>A<td>B", "<tr>", None),
+        ("<tr><td bgcolor=navy>A<td>B", "<tr>", None),
+    ],
+)
+def test_a_shaded_first_row_is_the_header_unless_it_is_a_stripe(first, third, header):
+    assert table(f"<table>{first}<tr><td>a<td>b{third}<td>c<td>d")["header"] == header
+
+
+def test_the_footer_comes_last_wherever_it_is_written():
+    html = "<table><tfoot><tr><td>Sum<td>5<tbody><tr><td>a<td>2<thead><tr><th>A<th>B"
+    assert written(html) == ["A | B", "a | 2", "Sum | 5"]
+
+
+@pytest.mark.parametrize("again", ["", "<thead><tr><th>A<th>B</thead>"])
+def test_a_header_may_be_a_table_of_its_own(again):
+    top = "<div><table><tr><th>A<th>B</table></div>"
+    body = "<tr><td>a<td>1<tr><td>b<td>2</table>"
+    assert written(f"{top}<div><table>{again}{body}") == ["A | B", "a | 1", "b | 2"]
+    assert table(f"{top}<p>Nothing was found.</p><table>{body}")["header"] is None
+    assert table(f"{top}<table><tr><th>C<th>D{body}")["header"] == ["C", "D"]
+
+
+def test_the_tables_of_a_newsletter_are_layout():
+    cell = "<th class=columns><table><tr><th><h3>{}</h3><p>Ask us.</table>"
+    html = f"<table><tr><td><table><tr>{cell.format('Returns')}{cell.format('Repairs')}</table>"
+    assert parse(html).markdown() == "### Returns\n\nAsk us.\n\n### Repairs\n\nAsk us.\n"

@@ -379,3 +379,18 @@ def test_the_tree_is_pruned():
     first, second = tree["children"]
     assert (tree["tag"], first["text"], second["tag"]) == ("div", "a", "ul")
     assert texts(second["children"]) == ["b", "c"]
+
+
+@pytest.mark.parametrize(
+    ("box", "anchor"),
+    [
+        ("div class=note", "s"),
+        ("aside class=warning", "s"),
+        ("details", "s"),
+        ("div class=sidebar", None),
+        ("footer", None),
+    ],
+)
+def test_a_note_keeps_the_anchor_of_its_section(box, anchor):
+    units = parse(f"<h1 id=s>Strings</h1><p>Text.<{box}><h3>Note</h3><p>Mind it.").units
+    assert [unit["anchor"] for unit in units[2:]] == [anchor, anchor]

@@ -9,6 +9,7 @@ _MAY_BE_MARKUP = re.compile(r"[_\\`*~$\[\]<&!]")
 _INLINE = re.compile(
     rf"(?P<in_word>(?<=[^\W_])_++(?=[^\W_]))|_++|[\\`*~$\[\]]|<(?! )|{_ENTITY}|!\Z"
 )
+_BARE_URL = re.compile(r"(?<![\w<\]])(https?://[\w#$%&*+,./:=?@~()!-]*[\w#$%+/=@-])", re.ASCII)
 _BLOCK_START = re.compile(r"[0-9]{1,9}(?=[.)](?: |\Z))|(?=[#>+=|:-])")
 _CLOSING_HASHES = re.compile(r"(?<= )#(?=#*+\Z)")
 _IN_URL = re.compile(r"[\s<>\\`|()&](?:(?<!&)|(?=#?\w{1,32};))")  # "&" only if it starts an entity
@@ -28,6 +29,18 @@ def inline(text: str, before_link: bool = False, harmless: str = "") -> str:
         return match[0] if is_safe else "\\" + "\\".join(match[0])
 
     return _INLINE.sub(escape, text)
+
+
+def unlinked(text: str, before_link: bool = False, harmless: str = "") -> str:
+    """Escape text that is in no link. GitHub links a bare URL, and would keep its backslashes."""
+    if "://" not in text:
+        return inline(text, before_link, harmless)
+    parts = _BARE_URL.split(text)
+    written = [inline(part, before_link, harmless) for part in parts]
+    written[1::2] = [
+        url if inline(url, False, harmless) == url else f"<{url}>" for url in parts[1::2]
+    ]
+    return "".join(written)
 
 
 def paragraph(markdown: str) -> str:

@@ -46,7 +46,7 @@ def inline_markdown(unit: Unit) -> str:
         if not _is_refused(link["url"])
     ]
     if not spans and not ranges:
-        return escaping.inline(text, harmless=harmless)
+        return escaping.unlinked(text, harmless=harmless)
     if not spans and ranges[0].end - ranges[0].start == len(text):  # as half of all lines are
         return f"[{escaping.inline(text, True, harmless)}]({escaping.target(ranges[0].url)})"
     ranges += [_Range(s["type"], s["start"], s["end"]) for s in spans if s["type"] in _MARKUP]
@@ -104,13 +104,14 @@ def _parts(
     parts: list[str] = []
     pairs = []
     stack: list[tuple[int, _Range]] = []
-    leaf = None
+    leaf, link_end = None, 0
     for start, end in pairwise([*sorted(edges), len(text)]):
         opening = starting.pop(start, [])
         # A link is never cut, so what would end inside a new link closes before it.
         reach = start + 1
         for new in opening:
-            reach = new.end if new.type == "link" else reach
+            if new.type == "link":
+                reach = link_end = new.end
         while stack and min([open_.end for _, open_ in stack]) < reach:
             first, range_ = stack.pop()
             # Emphasis cannot end with a space, so one that is there goes after it.
@@ -132,7 +133,11 @@ def _parts(
             if range_.end > start:
                 stack.append((len(parts), range_))
                 parts.append("")
-        parts.append(_words(words, leaf, start, harmless))
+        if leaf is None or words.isspace():
+            escape = escaping.inline if start < link_end else escaping.unlinked
+            parts.append(escape(words, True, harmless))
+        else:
+            parts.append(_leaf_markdown(words, leaf, start))
     return parts, pairs
 
 
@@ -144,9 +149,7 @@ def _spaced(image: str, at: int, length: int) -> str:
     return f"{image} " if at == 0 else f" {image}" if at == length else image
 
 
-def _words(words: str, leaf: Span | None, start: int, harmless: str) -> str:
-    if leaf is None or words.isspace():
-        return escaping.inline(words, before_link=True, harmless=harmless)
+def _leaf_markdown(words: str, leaf: Span, start: int) -> str:
     if leaf["type"] == "math":
         return escaping.formula(words, bool(leaf.get("display")) and start == 0)
     return escaping.code(words) if leaf["type"] == "code" else image_markdown(leaf)

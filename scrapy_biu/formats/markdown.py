@@ -1,6 +1,7 @@
 """Units as CommonMark, with GitHub's tables, strikethrough, task lists and formulas."""
 
 from collections.abc import Iterable, Sequence
+from urllib.parse import unquote
 
 from scrapy_biu.analysis.headline import Headline
 from scrapy_biu.formats import escaping
@@ -9,6 +10,7 @@ from scrapy_biu.formats.inline import image_markdown, inline_markdown
 from scrapy_biu.formats.nesting import Block, nested_lines
 from scrapy_biu.formats.table_rows import TableRows, gather_tables
 from scrapy_biu.units.grids import Grid
+from scrapy_biu.units.signs import cell_text, is_sign
 from scrapy_biu.units.unit import Unit, main_units
 
 NEEDED_KEYS = ("text", "kind", "xpath", "level", "marker", "links", "cell")
@@ -95,11 +97,16 @@ def table_head(table: TableRows) -> list[str]:
 
 def table_row(cells: Iterable[list[Unit] | str]) -> str:
     """One row, given the units or the plain text of each cell."""
-    texts = (
-        escaping.inline(cell) if isinstance(cell, str) else " ".join(map(inline_markdown, cell))
-        for cell in cells
-    )
-    return "| " + " | ".join(text.replace("|", "\\|") for text in texts) + " |"
+    return "| " + " | ".join(_cell_markdown(cell).replace("|", "\\|") for cell in cells) + " |"
+
+
+def _cell_markdown(cell: list[Unit] | str) -> str:
+    if isinstance(cell, str):
+        return escaping.inline(cell)
+    if len(cell) > 1 and (is_sign(cell[0]["text"]) or is_sign(cell[-1]["text"])):
+        # The emphasis of a sign would run into that of its number.
+        return escaping.inline(cell_text([unit["text"] for unit in cell], " "))
+    return " ".join(map(inline_markdown, cell))
 
 
 def with_only(units: list[Unit], links: bool, images: bool) -> list[Unit]:
@@ -116,9 +123,16 @@ def with_only(units: list[Unit], links: bool, images: bool) -> list[Unit]:
 
 def _heading_blocks(lines: list[Unit]) -> list[Block]:
     before, units, after = zip(*map(_apart_from_images, lines), strict=True)
-    text = " ".join(map(inline_markdown, units))
+    text = " ".join(inline_markdown(_without_permalink(unit)) for unit in units)
     line = escaping.heading(_lettered(units[0], text), units[0]["level"] or 1)
     return _between_images("".join(before), [line], "".join(after), units[0])
+
+
+def _without_permalink(heading: Unit) -> Unit:
+    """A heading, less the link to itself that some generators wrap it in."""
+    own = f"#{heading.get('anchor')}"
+    links = [link for link in heading.get("links", ()) if not unquote(link["url"]).endswith(own)]
+    return {**heading, "links": links}
 
 
 def _between_images(before: str, lines: list[str], after: str, unit: Unit) -> list[Block]:

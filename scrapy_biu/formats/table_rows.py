@@ -84,6 +84,7 @@ def _table_rows(units: list[Unit], grid: Grid | None, has_inner: bool) -> TableR
         if cell["header"] is not None:
             names[cell["column"]] = cell["header"]
             named_rows.append(cell["row"])
+    rows = dict(sorted(rows.items()))  # a footer may be written before the body
     columns = sorted({column for row in rows.values() for column in row})
     if len(rows) * len(columns) > _MOST_SLOTS_PER_CELL * sum(map(len, rows.values())):
         return None
@@ -93,7 +94,8 @@ def _table_rows(units: list[Unit], grid: Grid | None, has_inner: bool) -> TableR
             return None
         holds_data = grid.holds_data if grid else _look_like_values(list(rows.values()))
         return TableRows(units[0], [], columns, [], rows, {}, grid) if holds_data else None
-    header_rows, title = [rows.pop(number) for number in list(rows) if number < named_rows[0]], []
+    body_start = min(named_rows)
+    header_rows, title = [rows.pop(number) for number in list(rows) if number < body_start], []
     if not grid and len(columns) == len(rows) == 1:  # a box with a title, as 0.2 stored it
         return None
     if len(header_rows) > 1 and len(header_rows[0]) == 1:

@@ -6,9 +6,9 @@ A unit's `cell`, `page.tables()`, `page.pairs()`, Markdown and chunks all follow
 import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
-from itertools import takewhile
+from itertools import groupby, pairwise, takewhile
 from operator import attrgetter
 
 from typing_extensions import TypedDict
@@ -17,6 +17,7 @@ from scrapy_biu import limits
 from scrapy_biu.model import Box, Line, Reading, ancestry
 from scrapy_biu.reading.lines import is_bold
 from scrapy_biu.units.outline import MAX_HEADING
+from scrapy_biu.units.signs import cell_text, with_signs_joined
 from scrapy_biu.units.slots import Row, placed_rows
 
 _LONGEST_VALUE = 500
@@ -24,6 +25,9 @@ _MOST_LINES_IN_VALUE = 6
 _MOST_HEADER_ROWS = 4
 _LONGEST_HEADER = 80  # of a cell that the markup does not call a header
 _COLUMN_NAME = re.compile(rf"[^\d:：]{{1,{_LONGEST_HEADER}}}")
+_SHADE = re.compile(r"background(?:-color)?:\s*+([^;]++)", re.IGNORECASE)
+_NO_SHADE = re.compile(r"white|transparent|none|inherit|#f{3}\b|#?f{6}|rgba?\(255, ?255, ?255|$")
+_YEAR = re.compile(r"(?:19|20)\d\d")
 _NUMBER = re.compile(r"[^\w\n]{0,3}\d[\d,. ]*+[^\w\n]{0,2}")  # such as $1,200 or 6.2%
 
 
@@ -49,15 +53,16 @@ class Grid:
     """
 
     def __init__(self, box: Box | None, rows: list[Row], lines: list[Line], has_inner: bool):
-        self.box, self.rows, self._has_inner = box, rows, has_inner
+        self.box, self._has_inner = box, has_inner
         self.lines: dict[Box, list[Line]] = {}
         self.caption: list[Line] = []
         for line in lines:
             cell = line.place.cell
-            if cell and cell.around.table is box:
+            if cell and cell.around.table is line.place.table:
                 self.lines.setdefault(cell, []).append(line)
             else:
                 self.caption.append(line)
+        self.rows = rows = with_signs_joined(rows, self.lines)
 
         start = next((number for number, row in enumerate(rows) if self.filled(row)), len(rows))
         self.title = None
@@ -70,7 +75,7 @@ class Grid:
 
     def text(self, cell: Box) -> str:
         """A cell's lines, joined with newlines."""
-        return "\n".join([line.text for line in self.lines.get(cell, ())])
+        return cell_text([line.text for line in self.lines.get(cell, ())], "\n")
 
     def filled(self, row: Row) -> list[Box]:
         """The cells of a row that have text."""
@@ -117,7 +122,9 @@ class Grid:
     def _count_header_rows(self, rows: list[Row]) -> int:
         """How many of these rows are the header, by their markup or else by their looks."""
         count = len(list(takewhile(self._is_marked_header, rows[:_MOST_HEADER_ROWS])))
-        count = count or self._count_bold_rows(rows)
+        count = (
+            count or self._count_styled_rows(rows, self.stands_out) or self._count_shaded_rows(rows)
+        )
         if count == len(rows) > 1:  # where every row is a header, only the first is
             return 1
         if count and len(rows) > 1:
@@ -129,23 +136,42 @@ class Grid:
 
     def _is_marked_header(self, row: Row) -> bool:
         """Whether a row is in `thead`, or has all of its text in `th`."""
-        around = takewhile(lambda box: box is not self.box, ancestry(row[0].cell if row else None))
+        around = takewhile(
+            lambda box: box.verdict.role != "table", ancestry(row[0].cell if row else None)
+        )
         roles = {cell.verdict.role for cell in self.filled(row)}
         return roles == {"th"} or any(box.tag == "thead" for box in around)
 
-    def _count_bold_rows(self, rows: list[Row]) -> int:
-        """How many rows are a header only by being bold: none, one, or two under spans."""
-        if len(rows) < 2 or not self._is_bold(rows[0]) or all(map(self._is_bold, rows)):
-            return 0
-        has_groups = any(slot.end_column - slot.column > 1 for slot in rows[0])
-        return 2 if has_groups and len(rows) > 2 and self._is_bold(rows[1]) else 1
+    def _count_styled_rows(self, rows: list[Row], is_styled: Callable[[Box], bool]) -> int:
+        """How many rows are a header only by their style: the first, and those under its spans."""
 
-    def _is_bold(self, row: Row) -> bool:
-        filled = self.filled(row)
-        has_empty_corner = len(row) == 2 and filled == [row[1].cell]
-        return (len(filled) > 1 or has_empty_corner) and all(
-            self.stands_out(cell) and len(self.text(cell)) <= _LONGEST_HEADER for cell in filled
-        )
+        def stands_out(row: Row) -> bool:
+            filled = self.filled(row)
+            has_empty_corner = bool(filled) and filled[0] is not row[0].cell
+            return (len(filled) > 1 or has_empty_corner) and all(
+                is_styled(cell) and len(self.text(cell)) <= _LONGEST_HEADER for cell in filled
+            )
+
+        if len(rows) < 2 or not stands_out(rows[0]) or all(map(stands_out, rows)):
+            return 0
+        count = 1
+        for above, row in pairwise(rows[: min(_MOST_HEADER_ROWS, len(rows) - 1)]):
+            has_groups = any(slot.end_column - slot.column > 1 for slot in above)
+            texts = map(self.text, self.filled(row))
+            has_amount = any(
+                _NUMBER.fullmatch(text) and not _YEAR.fullmatch(text) for text in texts
+            )
+            if has_amount or not (has_groups and stands_out(row)):
+                break
+            count += 1
+        return count
+
+    def _count_shaded_rows(self, rows: list[Row]) -> int:
+        """How many rows are a header by a colour that does not come back as a stripe."""
+        shade = _shade(rows[0][-1].cell) if len(rows) > 2 and rows[0] else None
+        count = self._count_styled_rows(rows, lambda cell: _shade(cell) == shade) if shade else 0
+        below = [row[-1].cell for row in rows[count : count + 2] if row]
+        return count if count and shade not in map(_shade, below) else 0
 
     def _has_words_over_numbers(self, rows: list[Row]) -> bool:
         """Whether a plain first row is a header: it has no digit, but a column below is numbers."""
@@ -163,11 +189,34 @@ def page_grids(reading: Reading) -> list[Grid]:
     """All tables, in document order. A cell's `table` is an index into them."""
     tables = placed_rows(reading)
     lines: defaultdict[Box | None, list[Line]] = defaultdict(list)
-    for line in reading.lines if tables else ():
-        if line.place.table or line.place.cell:
-            lines[line.place.table].append(line)
+    order = []  # of the tables, and the text between them
+    for table, run in groupby(reading.lines if tables else (), attrgetter("place.table")):
+        lines[table] += run if table in tables else ()
+        order.append(table)
     outer = {table.around.table for table in lines if table}
-    return [Grid(box, rows, lines[box], box in outer) for box, rows in tables.items()]
+    grids = {box: Grid(box, rows, lines[box], box in outer) for box, rows in tables.items()}
+    for top, box in pairwise(order):
+        if (
+            top
+            and box
+            and top.around.table is box.around.table
+            and _is_header_of(grids[top], grids[box])
+        ):
+            shift = len(tables[top])
+            below = [[s._replace(end_row=s.end_row + shift) for s in row] for row in tables[box]]
+            grids[box] = Grid(box, tables[top] + below, lines[top] + lines[box], box in outer)
+            grids[top] = Grid(top, [], [], False)
+    return list(grids.values())
+
+
+def _is_header_of(top: Grid, grid: Grid) -> bool:
+    """Whether a table is only the header of the next, kept apart so that the body can scroll."""
+    if top.body or len(top.lines) < 2 or not (top.header and grid.body):
+        return False
+    names, own = ([g.text(slot.cell) for n in g.header for slot in g.rows[n]] for g in (top, grid))
+    # The header may have one more cell, above the scroll bar.
+    spare = top.rows[top.header.start][-1].end_column - len(grid.rows[grid.body.start])
+    return spare in (0, 1) and (own == names or not own)
 
 
 def line_cells(lines: list[Line], grids: list[Grid], budget: limits.Budget) -> list[Cell | None]:
@@ -178,8 +227,11 @@ def line_cells(lines: list[Line], grids: list[Grid], budget: limits.Budget) -> l
         for number, row in enumerate(grid.rows):
             for column, _, _, cell in row:
                 above = (names.get(column) or None) if number in grid.body else None
-                cells[cell] = {"table": table, "row": number, "column": column, "header": above}
-    found = [cells[line.place.cell].copy() if line.place.cell else None for line in lines]
+                place: Cell = {"table": table, "row": number, "column": column, "header": above}
+                cells[cell] = place
+                for line in grid.lines.get(cell, ()):  # a sign that joined it has another box
+                    cells[line.place.cell] = place
+    found = [(known := cells.get(line.place.cell)) and known.copy() for line in lines]
     budget.spend(sum([len(cell["header"] or "") for cell in found if cell]))
     return found
 
@@ -205,6 +257,16 @@ def _column_names(grid: Grid) -> dict[int, str]:
             texts[s.cell] for s in slots if s.column <= column < s.end_column
         )
     return names
+
+
+def _shade(cell: Box) -> str | None:
+    """The colour behind a cell, if its own attributes or those of its row give one."""
+    for box in (cell, cell.parent or cell):
+        in_style = _SHADE.search(box.element.attr("style") or "")
+        colour = (in_style[1] if in_style else box.element.attr("bgcolor") or "").strip().lower()
+        if not _NO_SHADE.match(colour):
+            return colour
+    return None
 
 
 def _is_page_furniture(lines: list[Line]) -> bool:

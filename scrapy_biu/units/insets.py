@@ -1,5 +1,6 @@
 """Inset boxes, such as notes, warnings and sidebars, whose headings end where they do."""
 
+from scrapy_biu.markup import tags
 from scrapy_biu.markup.class_names import has_hint, is_called
 from scrapy_biu.model import Box, Line, ancestry
 
@@ -29,6 +30,15 @@ def inset_around(heading: Box, lines: list[Line], index: int) -> Box | None:
 def is_inside(line: Line, box: Box) -> bool:
     """Whether the box holds the line."""
     return box in line.place.asides or box in ancestry(line.box)
+
+
+def is_note(inset: Box) -> bool:
+    """Whether an inset box belongs to the section that it interrupts, unlike a sidebar."""
+    is_beside = inset.tag in tags.ASIDES or inset.element.attr("role") in (
+        "complementary",
+        "navigation",
+    )
+    return is_called(inset, "inset callout") or not (is_beside or has_hint(inset, "sidebar"))
 
 
 def _says_inset(box: Box) -> bool:

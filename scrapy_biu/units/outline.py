@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from scrapy_biu.model import Box, Line, Reading
-from scrapy_biu.units.insets import inset_around, is_inside
+from scrapy_biu.units.insets import inset_around, is_inside, is_note
 
 MAX_HEADING = 200
 
@@ -47,6 +47,8 @@ def sections(reading: Reading) -> Iterator[Section]:
             above = current.headings[: len(ranks)]
             text = _heading_text(lines, index)
             anchor = reading.anchors[heading] or entry_anchors.get(place.entry)
+            if not anchor and inset and is_note(inset):
+                anchor = interrupted[-1][1].anchor
             size = sum(map(len, above)) + len(anchor or "")
             of_heading = Section(ranks, above, anchor, size)
             current = Section((*ranks, place.level), (*above, text), anchor, size + len(text))

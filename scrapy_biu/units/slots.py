@@ -51,8 +51,8 @@ def _row(parent: Box) -> Box:
 def _place(rows: dict[Box, list[Box]], budget: limits.Budget) -> list[Row]:
     """Each row's own cells, placed around those that reach down from above."""
     placed: list[Row] = []
-    # Spans end with their thead, tbody or tfoot.
-    for _, group in groupby(rows, attrgetter("parent")):
+    groups = [[*group] for _, group in groupby(rows, attrgetter("parent"))]
+    for group in sorted(groups, key=_group_rank):  # spans end with their group
         group_rows = [rows[row] for row in group]
         group_end = len(placed) + len(group_rows)
         reaching: Row = []
@@ -73,6 +73,12 @@ def _place(rows: dict[Box, list[Box]], budget: limits.Budget) -> list[Row]:
             reaching += [slot for slot in slots if slot.end_row > number + 1]
             placed.append(slots)
     return placed
+
+
+def _group_rank(rows: list[Box]) -> int:
+    """A browser draws the first `thead` at the top and the first `tfoot` at the bottom."""
+    group = rows[0].parent
+    return {"thead": -1, "tfoot": 1}.get(group.tag, 0) if group and group.position == 1 else 0
 
 
 def _still_taken(reaching: Row, row: int) -> Row:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from scrapy_biu.model import Box
+from scrapy_biu.model import Box, SourceElement
 from scrapy_biu.reading.meaning.generators import BESIDE_LANGUAGE
 
 _NAME = r"[a-zA-Z][\w+#.-]{0,29}"
@@ -33,9 +33,19 @@ def image_source(image: Box) -> str | None:
     attr = image.element.attr
     if _TINY_STYLE.search(attr("style") or ""):
         return None
-    is_tiny = attr("width") in _TINY or attr("height") in _TINY
-    for name in _LAZY_SOURCES if is_tiny else _SOURCES:
-        url = attr(name)
+    if attr("width") in _TINY or attr("height") in _TINY:
+        return _first_url(image.element, _LAZY_SOURCES)
+    url, picture = _first_url(image.element, _SOURCES), image.parent
+    if not url and picture and picture.tag == "picture" and image.position == 1:
+        # The last source is the one for any browser and screen.
+        urls = (_first_url(source, _SOURCES) for source in picture.element.select("source")[::-1])
+        return next(filter(None, urls), None)
+    return url
+
+
+def _first_url(element: SourceElement, attributes: tuple[str, ...]) -> str | None:
+    for name in attributes:
+        url = element.attr(name)
         if url and name.endswith("srcset"):
             url = _largest(url)
         if url and url.strip() not in ("", "true", "false") and not _INLINE_DATA.match(url):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from scrapy_biu.analysis.dates import find_dates, first_mention
@@ -13,10 +13,12 @@ from scrapy_biu.analysis.pairs.keys import (
     tidy_label,
 )
 from scrapy_biu.markup.text import UNSPACED_CHARACTER, line_text
-from scrapy_biu.model import Line
+from scrapy_biu.model import Box, Line, ancestry
+from scrapy_biu.reading.lines import piece_offsets
 
 _LONGEST_CREDIT = 200
 _MOST_STARTS = 6  # to try before each colon, which keeps the work linear
+_LEVELS = 3  # of inline elements around a text
 
 # The colon of a time, a ratio, a URL or a C++ name ends no label.
 _COLON = re.compile(r"(?<!\d)：|：(?!\d\d(?!\d))|(?<![\d:]):(?!//|:)|(?<=\d):(?![\d:])")
@@ -54,9 +56,12 @@ def labelled_values(line: Line) -> Iterator[Labelled]:
         start = _later_label(text, previous + 1, colon, edges)
         if start is not None:
             labels.append((start, colon))
+    fields = _fields(line)
     ends = [*(start for start, _ in labels[1:]), len(text)]
     for (start, colon), end in zip(labels, ends, strict=True):
         label, value = text[start:colon], text[colon + 1 : end]
+        if text[colon + 1 : fields.get(start, 0)].strip(PADDING):
+            value = value[: fields[start] - colon - 1]
         if end < len(text):
             value = value.rstrip(PADDING + _SEPARATORS + "[【(（")
         for opening, closing in ("[]", "【】", "()", "（）"):  # as in "【字体：大 中 小】"
@@ -101,6 +106,32 @@ def _edges(line: Line) -> Edges:
                 edges[start] = piece.is_bold
                 end = start + len(words)
     return edges
+
+
+def _fields(line: Line) -> dict[int, int]:
+    """By its start, the end of each element of a line that another field follows.
+
+    Word processors cut a text into elements too, but style them, and keep its spaces inside them.
+    """
+    starts: dict[Box, int] = {}
+    fields = {}
+    pieces = zip(line.pieces, piece_offsets(line), strict=True)
+    drawn = [(piece, start, end) for piece, (start, end) in pieces if start < end]
+    for (piece, start, end), (following, after, _) in pairwise(drawn):
+        own, next_ = ([*islice(ancestry(p.box, [line.box]), _LEVELS)] for p in (piece, following))
+        for box in own:
+            starts.setdefault(box, start)
+        siblings = [(a, b) for a in own for b in next_ if a is not b and a.parent is b.parent]
+        has_space = " " in (piece.text[-1], following.text[0]) and "\n" not in piece.text
+        begins_word = line.text[after].isalpha() and not line.text[after].islower()
+        if siblings and all(map(_is_field, siblings[0])) and begins_word and not has_space:
+            fields[starts[siblings[0][0]]] = end
+    return fields
+
+
+def _is_field(box: Box) -> bool:
+    is_styled = box.element.attr("style") or box.element.attr("lang")
+    return box.tag in ("span", "div", "li", "p") and not is_styled
 
 
 def _first_label(text: str, colon: int, edges: Edges) -> int | None:

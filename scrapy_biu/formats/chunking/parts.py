@@ -13,6 +13,7 @@ from scrapy_biu.formats.markdown import (
 )
 from scrapy_biu.formats.nesting import Block
 from scrapy_biu.formats.table_rows import TableRows
+from scrapy_biu.units.signs import cell_text
 from scrapy_biu.units.unit import Unit
 
 _MAX_INDENT = 8
@@ -115,7 +116,5 @@ def _marked(unit: Unit) -> str:
 
 
 def _plain_row(cells: Iterable[list[Unit] | str]) -> str:
-    texts = (
-        cell if isinstance(cell, str) else " ".join(unit["text"] for unit in cell) for cell in cells
-    )
-    return " | ".join(texts).strip()
+    lines = ([cell] if isinstance(cell, str) else [unit["text"] for unit in cell] for cell in cells)
+    return " | ".join(cell_text(texts, " ") for texts in lines).strip()
