@@ -19,6 +19,7 @@ from scrapy_biu.reading.meaning.marks import Marks
 from scrapy_biu.reading.meaning.mathml import as_tex
 
 TEX_ATTRIBUTES = ("data-tex", "data-latex", "data-formula", "data-math")
+MAY_HOLD_TEX = r"script[type^=math], img:is([src*='?'], [alt^='$'], [alt^='\\'], [eeimg])"
 
 _DELIMITED = re.compile(
     r"(?P<display>\\\[(.*)\\]|\$\$(.*)\$\$)|(\\begin\{.*\\end\{[\w*]+})|\\\((.*)\\\)|\$([^$]*)\$",
@@ -45,10 +46,12 @@ _AMBIGUOUS_CLASSES = frozenset(
 _CLASSES = generators.FORMULAS | generators.BARE_FORMULAS
 
 
-def mark_formulas(candidates: list[Element], classes: Classes, marks: Marks) -> None:
+def mark_formulas(
+    candidates: list[Element], scripts: list[Element], classes: Classes, marks: Marks
+) -> None:
     """Mark all formulas.
 
-    The candidates are `math`, scripts, images and whatever has one of `TEX_ATTRIBUTES`.
+    The candidates are `math`, what `MAY_HOLD_TEX` selects, and what has one of `TEX_ATTRIBUTES`.
     """
     inside_formula: set[Element] = set()
     # Wrappers come first, since they also hold the drawing that would repeat the formula.
@@ -59,7 +62,7 @@ def mark_formulas(candidates: list[Element], classes: Classes, marks: Marks) -> 
         if element.tag == "script":
             _hide_drawings(element, marks)
         _mark(element, tex, marks)
-    mark_delimited([e for e in candidates if e.tag == "script"], inside_formula, marks)
+    mark_delimited(scripts, inside_formula, marks)
 
 
 def _mark(element: Element, source: str, marks: Marks) -> None:

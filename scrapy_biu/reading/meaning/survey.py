@@ -11,7 +11,12 @@ from scrapy_biu.reading.meaning import generators, layout, lists, typography
 from scrapy_biu.reading.meaning.code import mark_code
 from scrapy_biu.reading.meaning.decoration import mark_decoration
 from scrapy_biu.reading.meaning.elements import Classes
-from scrapy_biu.reading.meaning.formulas import MATH_TAGS, TEX_ATTRIBUTES, mark_formulas
+from scrapy_biu.reading.meaning.formulas import (
+    MATH_TAGS,
+    MAY_HOLD_TEX,
+    TEX_ATTRIBUTES,
+    mark_formulas,
+)
 from scrapy_biu.reading.meaning.images import mark_images
 from scrapy_biu.reading.meaning.marks import Marks
 from scrapy_biu.reading.meaning.roles import mark_roles
@@ -21,14 +26,10 @@ from scrapy_biu.reading.meaning.tabs import CONTROLS, mark_accordions, mark_tabs
 
 _TITLES = (*tags.HEADINGS, "dt", "caption", "figcaption")
 _TAGS = ("pre", "img", *MATH_TAGS, "mjx-container", "script", "template", "q", *_TITLES)
-# What is known by its attributes. Few elements are, so one search finds them all.
-_SELECTORS = {
-    "formulas": ",".join(f"[{name}]" for name in TEX_ATTRIBUTES),
-    "controls": ",".join(f"[{name}]" for name in CONTROLS),
-    "items": generators.DECLARED_ITEMS,
-    "typed items": generators.TYPED_ITEMS,
-    "cents": generators.CENTS,
-}
+
+
+def _with_any(attributes: tuple[str, ...]) -> str:
+    return ",".join(f"[{name}]" for name in attributes)
 
 
 def survey(root: Element, styles: Mapping[Element, Style], selected: set[Element]) -> Marks:
@@ -38,17 +39,16 @@ def survey(root: Element, styles: Mapping[Element, Style], selected: set[Element
     for element in root.iter_elements(_TAGS):
         by_tag[element.tag].append(element)
     with_role = root.select("[role]")
-    matches = root.select(",".join(_SELECTORS.values()))
-    found = {kind: [e for e in matches if e.matches(text)] for kind, text in _SELECTORS.items()}
 
     mark_shadow_roots(by_tag["template"], marks)
-    formulas = [e for tag in ("mjx-container", *MATH_TAGS, "script", "img") for e in by_tag[tag]]
-    mark_formulas([*found["formulas"], *formulas], classes, marks)
+    formulas = [e for tag in ("mjx-container", *MATH_TAGS) for e in by_tag[tag]]
+    formulas = [*root.select(_with_any(TEX_ATTRIBUTES)), *formulas, *root.select(MAY_HOLD_TEX)]
+    mark_formulas(formulas, by_tag["script"], classes, marks)
     mark_images(by_tag["img"], marks)
     mark_code(by_tag["pre"], classes, marks)
     mark_roles(with_role, marks)
     mark_tabs(with_role, classes, marks)
-    mark_accordions(found["controls"], marks)
+    mark_accordions(root.select(_with_any(CONTROLS)), marks)
     titles = [element for tag in _TITLES for element in by_tag[tag]]
     clipped = [element for element, style in styles.items() if style.clipped]
     mark_decoration(titles, clipped, classes, marks)
@@ -57,9 +57,9 @@ def survey(root: Element, styles: Mapping[Element, Style], selected: set[Element
     raised = [element for element, style in styles.items() if style.shifted == "top"]
     typography.mark_quotations(by_tag["q"], marks)
     typography.mark_drop_caps(floats, marks)
-    typography.mark_raised_digits([*raised, *found["cents"]], marks)
-    lists.mark_declared_items(found["items"], marks)
-    lists.mark_typed_items(found["typed items"], marks)
+    typography.mark_raised_digits([*raised, *root.select(generators.CENTS)], marks)
+    lists.mark_declared_items(root.select(generators.DECLARED_ITEMS), marks)
+    lists.mark_typed_items(root.select(generators.TYPED_ITEMS), marks)
     lists.mark_floated_markers(floats, marks)
     layout.mark_layout_lists([e for tag in tags.HEADINGS for e in by_tag[tag]], classes, marks)
     layout.mark_members(classes, marks)
