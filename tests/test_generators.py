@@ -191,6 +191,15 @@ def test_a_member_is_under_its_group():
     assert parse(html).units[-1]["headings"] == ["Functions", "f()"]
 
 
+def test_a_title_in_a_div_is_the_headline():
+    title = "<div class=title>Kettles<div class=ingroups>Tools</div></div>"
+    page = parse(
+        f"<title>Tea: Kettles</title><div class=headertitle>{title}</div><h2>Use</h2>Boil."
+    )
+    assert page.markdown().split() == ["#", "Kettles", "Tools", "##", "Use", "Boil."]
+    assert page.units[1]["xpath"] == "/html[1]/body[1]/div[1]/div[1]"
+
+
 def test_a_grid_is_a_table():
     head = "<div class=table-header>Type</div><div class=table-header>Field</div>"
     cells = "".join(f"<div>{text}</div>" for text in ("int", "a", "char", "b"))

@@ -146,5 +146,6 @@ LAYOUT_LISTS = _names("blockList blockListLast")  # Javadoc
 SIGNATURE_TABLES = _names("memname mlabels", "funcprototype-table")  # Doxygen, DocBook
 MEMBER_TABLES = _names("memberdecls")  # Doxygen: each row is a signature or its description
 SIGNATURE_LABELS = _names("mlabel")  # Doxygen's "inline" and "static", which only a margin parts
+TITLE_BOXES = _names("headertitle")  # Doxygen: it holds the page's title as a `div`
 SUBHEADINGS = _names("memtitle")  # Doxygen: a member's `h2`, under the `h2` of its group
 GRIDS, GRID_HEADER = _names("summary-table details-table"), "table-header"  # Javadoc

@@ -26,9 +26,20 @@ def mark_layout_lists(headings: list[Element], classes: Classes, marks: Marks) -
             marks.tags.update(dict.fromkeys([list_, *items], "div"))
 
 
-def mark_members(classes: Classes, marks: Marks) -> None:
-    """Read each member of an API under the heading of its group, with its signature as one line."""
+def mark_headings(classes: Classes, marks: Marks) -> None:
+    """Give a manual's headings the ranks that they are drawn with."""
     marks.tags.update((e, "h3") for e in classes.find(generators.SUBHEADINGS) if e.tag == "h2")
+    for box in classes.find(generators.TITLE_BOXES):
+        for title in box.select(":scope > div.title"):
+            trail, heading = title.select(":scope > div"), Element("div")  # the breadcrumbs
+            marks.contents[heading] = [node for node in title if node not in trail[:1]]
+            marks.contents[title] = [heading, *trail[:1]]
+            marks.tags[heading] = "h1"
+            marks.wrappers.add(heading)
+
+
+def mark_signatures(classes: Classes, marks: Marks) -> None:
+    """Read each signature that a table lays out as one line."""
     for table in classes.find(generators.SIGNATURE_TABLES):
         marks.inline.update(_rows_as_lines(table, marks))
         if table.parent in marks.inline:

@@ -62,7 +62,8 @@ def survey(root: Element, styles: Mapping[Element, Style], selected: set[Element
     lists.mark_typed_items(root.select(generators.TYPED_ITEMS), marks)
     lists.mark_floated_markers(floats, marks)
     layout.mark_layout_lists([e for tag in tags.HEADINGS for e in by_tag[tag]], classes, marks)
-    layout.mark_members(classes, marks)
+    layout.mark_headings(classes, marks)
+    layout.mark_signatures(classes, marks)
     layout.mark_grids(classes, marks)
     mark_streamed(by_tag["template"], selected, marks)  # last, as it moves what others have marked
     return marks
