@@ -200,6 +200,11 @@ def test_a_title_in_a_div_is_the_headline():
     assert page.units[1]["xpath"] == "/html[1]/body[1]/div[1]/div[1]"
 
 
+def test_the_name_of_a_manual_in_brackets_is_no_headline():
+    html = "<title>Kettle (The Tea Room Library 3.1 API)</title><h1>Class Kettle</h1>Boils."
+    assert parse(html).metadata()["title"] == "Class Kettle"
+
+
 def test_a_grid_is_a_table():
     head = "<div class=table-header>Type</div><div class=table-header>Field</div>"
     cells = "".join(f"<div>{text}</div>" for text in ("int", "a", "char", "b"))

@@ -169,7 +169,10 @@ def _yields_to_title(heading: _Candidate, title: str, has_peers: bool) -> bool:
     """Whether a heading that the title does not quote is a slogan, or one section among peers."""
     source = heading.first.source
     is_in_article = source and any(box.tag == "article" for box in ancestry(source.box))
-    is_in_title = set(heading.words) <= set(words(title))
+    # Manuals put their own name in brackets, after a subject that the heading may extend.
+    subject, bracket, _ = title.partition(" (")
+    has_subject = bool(bracket) and set(words(subject)) <= set(heading.words)
+    is_in_title = has_subject or set(heading.words) <= set(words(title))
     is_telling = has_peers or len(main_part(title).split()) > 3
     return is_telling and not (is_in_article or is_in_title or heading.is_above_byline)
 
