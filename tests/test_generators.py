@@ -205,6 +205,14 @@ def test_the_name_of_a_manual_in_brackets_is_no_headline():
     assert parse(html).metadata()["title"] == "Class Kettle"
 
 
+def test_a_short_line_above_the_headline_is_no_chunk_of_its_own():
+    rest = "<h1>Class Kettle</h1><p>Boils."
+    assert [c["text"] for c in parse(f"Package tea{rest}").chunks()] == [
+        "Package tea\nClass Kettle\nBoils."
+    ]
+    assert len(parse(f"{'Tea is good. ' * 10}{rest}").chunks()) == 2
+
+
 def test_a_grid_is_a_table():
     head = "<div class=table-header>Type</div><div class=table-header>Field</div>"
     cells = "".join(f"<div>{text}</div>" for text in ("int", "a", "char", "b"))

@@ -24,6 +24,7 @@ from scrapy_biu.units.unit import Unit, main_units
 NEEDED_KEYS = ("text", "kind", "xpath", "level", "marker", "headings", "anchor", "cell")
 
 _DEFINITION_STEP = re.compile(r"/dd\[")
+_LONGEST_KICKER = 100
 _MOST_TERMS = 3  # among the headings of a chunk
 
 
@@ -141,6 +142,8 @@ def _sections(blocks: Iterable[Unit | TableRows], as_markdown: bool) -> Iterator
         has_moved = (unit["headings"], unit["anchor"]) != (section.headings, section.anchor)
         if is_heading:
             _settle_bare_terms(section, unit["xpath"])
+            if unit["level"] == 1 and not (heading or finished) and _is_kicker(section):
+                section.parts[-1].leads, section.has_body = True, False
         elif unit["kind"] == "code" and section.parts:
             section.parts[-1].precedes_code = True
         if section.has_body and (is_heading or has_moved):
@@ -169,6 +172,12 @@ def _sections(blocks: Iterable[Unit | TableRows], as_markdown: bool) -> Iterator
         finished.parts += section.parts
         section.parts = []
     yield from filter(None, (finished, section))
+
+
+def _is_kicker(section: _Section) -> bool:
+    """Whether all its text is one short line, such as the package or topic above a headline."""
+    body = [part for part in section.parts if not part.leads]
+    return len(body) == 1 and not body[0].row and len(body[0].unit["text"]) <= _LONGEST_KICKER
 
 
 def _settle_bare_terms(section: _Section, next_path: str) -> None:
