@@ -8,6 +8,9 @@ if TYPE_CHECKING:
     from scrapy_biu.analysis.pairs import Pair as Pair
     from scrapy_biu.analysis.records import Record as Record
     from scrapy_biu.analysis.tables import Table as Table
+    from scrapy_biu.changes.diff import Change as Change
+    from scrapy_biu.changes.diff import ItemChange as ItemChange
+    from scrapy_biu.changes.diff import diff as diff
     from scrapy_biu.crawl.addon import Addon as Addon
     from scrapy_biu.crawl.middleware import NormalizeMiddleware as NormalizeMiddleware
     from scrapy_biu.crawl.pipeline import BiuPipeline as BiuPipeline
@@ -23,7 +26,9 @@ else:
     _HOMES = {
         "Addon": "crawl.addon",
         "BiuPipeline": "crawl.pipeline",
+        "Change": "changes.diff",
         "Chunk": "formats.chunking.chunks",
+        "ItemChange": "changes.diff",
         "Metadata": "analysis.metadata",
         "NormalizeMiddleware": "crawl.middleware",
         "Page": "page",
@@ -35,6 +40,7 @@ else:
         "Span": "units.spans",
         "Table": "analysis.tables",
         "Unit": "units.unit",
+        "diff": "changes.diff",
         "parse": "page",
     }
     __all__ = list(_HOMES)

@@ -1,4 +1,5 @@
 import json
+import re
 import socket
 import subprocess
 import sys
@@ -24,6 +25,8 @@ def test_the_demo(tmp_path):
     shop = texts(pages["shop.html"])
     assert "€11.00 €9.50" in shop
     assert "€8.00" not in "".join(shop)  # the linked sheet hides it
+    report = (tmp_path / "changes.html").read_text("utf-8")
+    assert re.findall("<(?:del|ins|h1)>(.*?)<", report) == ["7.00", "9.50", "1 changed page"]
 
 
 def test_the_spider_stays_on_its_site(site):

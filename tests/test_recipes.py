@@ -63,3 +63,23 @@ def test_from_a_site_to_a_vector_store(site, tmp_path):
     for _ in range(2):
         best, *_, count = run_recipe("upsert", tmp_path, "print(store.count())").split()
         assert (best, count) == (site.url("/b#arc"), "4")
+
+
+@needs("chromadb", "sentence_transformers")
+def test_a_vector_store_stays_in_step(site, tmp_path):
+    def night():
+        command = re.search(r"scrapy biu \S+ (--crawl --history .*\\\n.*)", RECIPES)[1]
+        words = command.replace("\\", "").split()
+        assert run_scrapy("biu", site.url(), *words, cwd=tmp_path).returncode == 0
+        return run_recipe("sync", tmp_path, "print(store.count())").splitlines()
+
+    sections = "".join(f"<h2>Step {n}</h2><p>Steep the leaves for {n} minutes." for n in range(3))
+    site.update({"/": page("Tea", "a", "b"), "/a": page("Assam") + sections, "/b": page("Rust")})
+    assert night()[-1] == "6"
+    site["/a"] = site["/a"].replace("for 1 minutes", "for a minute")
+    del site["/b"]
+    assert night() == [
+        f"{site.url('/a')}: embedded 1, deleted 1",
+        f"{site.url('/b')}: embedded 0, deleted 1",
+        "5",
+    ]

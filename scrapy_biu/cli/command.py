@@ -73,6 +73,15 @@ class BiuCommand(ScrapyCommand):
             "--limit", type=int, metavar="N", help="the most pages to write: 5,000 by default"
         )
 
+        group = parser.add_argument_group("What changed: write it with -O FILE.html or biu-changes")
+        group.add_argument("--history", metavar="FILE", help="remember the pages for the next run")
+        group.add_argument(
+            "--only-changed", action="store_true", help="write only pages that are new or changed"
+        )
+        group.add_argument(
+            "--diff", action="store_true", help="compare two pages, or two JSON Lines feeds"
+        )
+
         # Each of these is None unless it is given.
         switch: dict[str, Any] = {"action": "store_true", "default": None}
         group = parser.add_argument_group("Options of Markdown, in any format")
@@ -97,7 +106,10 @@ class BiuCommand(ScrapyCommand):
         if opts.crawl:
             implied = {"BIU_MAIN_CONTENT": "whole", "BIU_DEDUPLICATE": True}
             self.settings.setdict(implied, priority="spider")
-        self.settings.set("JOBDIR", None, priority="spider")
+        self.settings.setdict(
+            {"JOBDIR": None, "BIU_HISTORY": opts.history, "BIU_ONLY_CHANGED": opts.only_changed},
+            priority="spider",
+        )
         super().process_options(args, opts)
         filter_name = "RFPDupeFilter" if opts.crawl else "BaseDupeFilter"
         # Trying a page must not touch the project's feeds, databases or paused crawl.

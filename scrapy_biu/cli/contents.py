@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from scrapy.utils.misc import load_object
 
-from scrapy_biu.cli.formats import PAGE_METHODS, STANDARD_FEEDS
+from scrapy_biu.cli.formats import CHANGE_FORMATS, PAGE_METHODS, STANDARD_FEEDS
+from scrapy_biu.crawl.comparison import Comparison, Past, compare
 from scrapy_biu.crawl.documents import document_row
 from scrapy_biu.crawl.duplicates import text_digest
 from scrapy_biu.crawl.settings import Config
@@ -27,6 +28,11 @@ class Contents(NamedTuple):
     by_format: dict[str, Content]
     failures: dict[str, str]  # the cause of each field that failed
     digest: bytes | None  # with BIU_DEDUPLICATE
+    comparison: Comparison | None  # with a history
+
+    @property
+    def status(self) -> str | None:
+        return self.comparison.changes.status if self.comparison else None
 
 
 @dataclass(frozen=True)
@@ -47,6 +53,7 @@ def contents(
     job: Job,
     sheets: Mapping[str, str] | None,
     capture: Mapping[str, str | None],
+    past: Past | None,
 ) -> Contents:
     """Segment a page, and give its content in each of the job's formats.
 
@@ -54,7 +61,10 @@ def contents(
     """
     config, url = job.config, source.url or None
     keys = {*KEYS, *config.unit_keys}
-    page = Page(as_document(source), config.rules, config.main_content, keys, sheets)
+    document = as_document(source)
+    page = Page(document, config.rules, config.main_content, keys, sheets)
+    comparison = past and compare(past, document, page.units, config, config.rules, sheets)
+    change = {config.change_field: comparison.item_value()} if comparison else {}
     # These need every key of the units, so they come before BIU_UNIT_FIELDS takes any away.
     found = {name: make(page, url, job) for name, make in _MAKERS.items() if name in job.formats}
     if documents := job.formats.intersection(DOCUMENT_FORMATS):
@@ -63,16 +73,16 @@ def contents(
     main = main_units(page.units)
     digest = text_digest(page) if config.deduplicate else None
 
-    feeds = job.formats.difference(found, PAGE_METHODS)
+    feeds = job.formats.difference(found, PAGE_METHODS, CHANGE_FORMATS)
     methods = job.formats.intersection(PAGE_METHODS)
     names = methods.union(config.fields if feeds else ())
     values, failures = field_values(page, sorted(names), config.unit_keys)
     for name in feeds:  # the `biu-` exporters choose the main content themselves
         units = main if job.main_only and name in STANDARD_FEEDS else page.units
-        found[name] = {"url": url, **config.item_values(units, values)}
+        found[name] = {"url": url, **config.item_values(units, values), **change}
     for name in methods:
         found[name] = {"url": url, name: values[name]}
-    return Contents(found, failures, digest)
+    return Contents(found, failures, digest, comparison)
 
 
 def _markdown(page: Page, url: str | None, job: Job) -> str:

@@ -20,6 +20,7 @@ from scrapy_biu.cli.report import say, summary
 from scrapy_biu.crawl.addon import add_middleware
 from scrapy_biu.crawl.logs import cause
 from scrapy_biu.crawl.segmenter import MIN_WAITING_BYTES
+from scrapy_biu.crawl.site.scope import folder_of
 from scrapy_biu.crawl.site.spider import SiteSpider
 from scrapy_biu.scrapy_internals import set_min_response_size
 
@@ -70,26 +71,34 @@ class CrawlingSpider(SiteSpider):
         return DeferredLock()
 
     async def _outputs(self, response: Response) -> AsyncIterator[Any]:
-        coming = self.reader.begin(Input(response.url, response, is_live=True))
+        page = Input(response.url, response, is_live=True)
+        coming = self.reader.begin(page)
         await maybe_deferred_to_future(self._turn.acquire())
         try:
-            is_written = self._finish(response, await maybe_deferred_to_future(coming))
+            is_written = self._finish(page, response, await maybe_deferred_to_future(coming))
         finally:
             self._turn.release()
         if is_written:
             yield {"url": response.url}  # for the stats, and for the pages that wait for this one
 
-    def _finish(self, response: Response, result: Result) -> bool:
+    def _finish(self, page: Input, response: Response, result: Result) -> bool:
         reader = self.reader
         if isinstance(result, Exception):
             self._report(response, "failed", cause(result))
             return False
-        if reader.duplicates.is_duplicate(result.digest):
+        is_copy = reader.tracker and reader.tracker.is_copy_of_known(response.url, result.digest)
+        if is_copy and not response.meta.get("biu_has_waited"):  # the known page may be gone
+            self._progress.waiting.append(
+                (response.url, response.meta["biu_folder"] or folder_of(response.url))
+            )
+            return False
+        if reader.is_duplicate(result):
             self._report(response, "duplicate", "an earlier page has the same text")
             return False
         if not reader.write_error:
-            self._count_page()
-            reader.write(response.url, result)
+            if reader.takes(result):
+                self._count_page()
+            reader.write(page, result)
             reader.progress.count_page(None)
         if reader.write_error:
             raise CloseSpider("write_error")

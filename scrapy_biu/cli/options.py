@@ -10,7 +10,7 @@ from typing import Any
 from scrapy.utils.misc import load_object
 
 from scrapy_biu.cli.contents import DOCUMENT_FORMATS, Job
-from scrapy_biu.cli.formats import FORMATS
+from scrapy_biu.cli.formats import CHANGE_FORMATS, FORMATS
 from scrapy_biu.cli.inputs import STANDARD_INPUT, Served, Target
 from scrapy_biu.cli.outputs import STANDARD_OUTPUT, Destination
 from scrapy_biu.crawl.logs import cause
@@ -26,12 +26,15 @@ _FORMATS_OF_OPTION = {
     ),
 }
 # These have an end, after which nothing can be added.
-_CLOSED_FORMATS = ("json", "xml", "biu-parquet", "parquet", "inspector")
+_CLOSED_FORMATS = ("json", "xml", "biu-parquet", "parquet", "inspector", "biu-report", "html")
 
 
 def destinations(opts: argparse.Namespace) -> list[Destination]:
     """Where to write, and in which formats. Without a file, that is standard output."""
     wanted = [_destination(output, opts.format) for output in opts.outputs]
+    if opts.diff:  # whose JSON Lines are changes
+        wanted = wanted or [Destination(STANDARD_OUTPUT, opts.format or "jsonl")]
+        wanted = [Destination(path, "biu-changes" if f == "jsonl" else f) for path, f in wanted]
     if not wanted and (opts.format or not opts.inspect):
         wanted.append(Destination(STANDARD_OUTPUT, opts.format or "units"))
     if opts.inspect:
@@ -52,6 +55,10 @@ def job_for(opts: argparse.Namespace, config: Config, wanted: list[Destination])
         raise ValueError("--max-tokens and --count-tokens must be given together")
     if opts.count_tokens is not None:
         _try_counting(opts.count_tokens)
+    if opts.diff and (opts.crawl or config.history or formats.difference(CHANGE_FORMATS)):
+        raise ValueError("--diff writes .html or biu-changes, without --crawl or --history")
+    if formats.intersection(CHANGE_FORMATS) and not (opts.diff or config.history):
+        raise ValueError("changes, as .html or biu-changes, need --history or --diff")
     if opts.main and opts.whole:
         raise ValueError("--main and --whole are two ways to choose the content: give one")
     if (opts.main or opts.whole) and "xhtml" in formats:
@@ -110,10 +117,13 @@ def check_appendable(wanted: list[Destination]) -> None:
             )
 
 
-def refuse_to_overwrite(targets: list[Target], wanted: list[Destination]) -> None:
+def refuse_to_overwrite(
+    targets: list[Target], wanted: list[Destination], history: str | None
+) -> None:
     taken = {
         path.resolve(): "one of the pages to read" for path in targets if isinstance(path, Path)
     }
+    taken |= {Path(history).resolve(): "the history"} if history else {}
     for to in wanted:
         if (path := Path(to.path).resolve()) in taken:
             raise ValueError(f"{to.path} is {taken[path]}")

@@ -2,7 +2,7 @@
 
 import io
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -11,11 +11,13 @@ from typing import IO, Any, NamedTuple
 from scrapy.exporters import JsonItemExporter, JsonLinesItemExporter, XmlItemExporter
 from scrapy.utils.misc import load_object
 
+from scrapy_biu.changes.diff import PageChanges
 from scrapy_biu.cli.contents import ROW_FORMATS, Content, Job
 from scrapy_biu.cli.folder import Folder
-from scrapy_biu.cli.formats import PAGE_METHODS
+from scrapy_biu.cli.formats import CHANGE_FORMATS, PAGE_METHODS
 from scrapy_biu.crawl import feeds
 from scrapy_biu.crawl.documents import DocumentsExporter
+from scrapy_biu.crawl.tracking import UNCHANGED
 from scrapy_biu.exporters import FEED_EXPORTERS
 from scrapy_biu.formats.inspector import document as inspector
 from scrapy_biu.units.unit import KEYS
@@ -42,26 +44,49 @@ class Outputs:
     """
 
     def __init__(self, wanted: list[Destination], job: Job, append: bool) -> None:
-        self._wanted = wanted
+        self._wanted = [to for to in wanted if to.format not in CHANGE_FORMATS]
+        self._of_changes = [to for to in wanted if to.format in CHANGE_FORMATS]
         self._append = append
         self._job = job
         self._stack = ExitStack()
         self._writers: list[Callable[[Any], object]] = []
-        for to in wanted:  # a trial, so that an exporter refuses before any page is read
+        for to in self._wanted:  # a trial, so that an exporter refuses before any page is read
             _exporter(to.format, io.BytesIO(), job)
 
     def open(self) -> None:
         if not self._writers:
             self._writers = [self._writer(to) for to in self._wanted]
 
-    def write(self, contents: dict[str, Content]) -> None:
+    def takes(self, status: str | None) -> bool:
+        """Whether any output gets a page with this status in the history."""
+        return status not in UNCHANGED or any(self._takes(to, status) for to in self._wanted)
+
+    def write(self, contents: dict[str, Content], status: str | None) -> None:
         self.open()
         for to, write in zip(self._wanted, self._writers, strict=True):
-            write(contents[to.format])
+            if self._takes(to, status):
+                write(contents[to.format])
         sys.stdout.flush()
+
+    def write_changes(self, changes: Callable[[], Iterable[PageChanges]]) -> None:
+        """Write the feeds of changes, and delete the files of removed pages."""
+        for to in self._of_changes:
+            pages = changes()  # first, since bad input must empty no earlier result
+            file = sys.stdout.buffer if to.path == STANDARD_OUTPUT else self._create(Path(to.path))
+            load_object(FEED_EXPORTERS[to.format])(file, pages).finish_exporting()
+            file.flush()
+        for folder in (Folder(Path(to.path)) for to in self._wanted if to.format == "folder"):
+            for page in changes():
+                if page.status == "removed" and (path := folder.file_of(page.url)):
+                    path.unlink()
 
     def close(self) -> None:
         self._stack.close()
+
+    def _takes(self, to: Destination, status: str | None) -> bool:
+        if to.format == "folder":  # it holds every page, and no challenge replaces one
+            return status != "doubtful"
+        return not (self._job.config.only_changed and status in UNCHANGED)
 
     def _writer(self, to: Destination) -> Callable[[Any], object]:
         if to.format == "folder":

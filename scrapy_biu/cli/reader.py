@@ -22,6 +22,7 @@ from scrapy_biu.completeness import watch_downloads
 from scrapy_biu.crawl.duplicates import Duplicates
 from scrapy_biu.crawl.logs import cause
 from scrapy_biu.crawl.stylesheets.fetcher import SheetFetcher
+from scrapy_biu.crawl.tracking import Tracker, cache_warning, is_duplicate
 from scrapy_biu.crawl.values import sheet_urls
 from scrapy_biu.crawl.workers import Workers
 from scrapy_biu.scrapy_internals import obey_robots_strictly
@@ -49,6 +50,9 @@ class Reader:
         self.is_finished = self.has_failed = False
         self.write_error: OSError | None = None
         self.duplicates = Duplicates(crawler)
+        self.tracker = Tracker(crawler, config) if config.history else None
+        if self.tracker and (warning := cache_warning(crawler.settings)):
+            say(warning)
         self.progress = ProgressBar()
         self._crawler = crawler
         self._job = job
@@ -59,17 +63,38 @@ class Reader:
         """Start on a page. The result is its contents, or what kept it from having any."""
         return deferred_from_coro(self._result(page))
 
-    def write(self, name: str, result: Contents) -> None:
+    def is_duplicate(self, result: Contents) -> bool:
+        return is_duplicate(self.duplicates, result.digest, self.tracker, result.comparison)
+
+    def takes(self, result: Contents) -> bool:
+        """Whether any output gets the page."""
+        return self._outputs.takes(result.status)
+
+    def write(self, page: Input, result: Contents) -> None:
+        """Put a page in the outputs that take it, and in the history."""
         for field, why in result.failures.items():
-            say(f"Skipped the {field} of {name}: {why}")
+            say(f"Skipped the {field} of {page.name}: {why}")
         try:
             with tqdm.external_write_mode():
-                self._outputs.write(result.by_format)
-            self.written += 1
+                self._outputs.write(result.by_format, result.status)
+            self.written += self.takes(result)
+            if self.tracker and result.comparison and page.response:
+                self.tracker.record(page.response, result.comparison, result.digest)
         except OSError as error:
             self.write_error = error
 
+    def save_history(self, is_job: bool) -> None:
+        """Write the changes, close the outputs, and only then save what the run has seen."""
+        # After a run that saw nothing at all, a report would say that nothing changed.
+        if self.tracker and ((counts := self.tracker.history.counts()) or not self.has_failed):
+            self._outputs.write_changes(self.tracker.history.changes)
+            self._outputs.close()
+            self.tracker.save(can_go_on=is_job)
+            say(f"Pages: {', '.join(f'{n:,} {status}' for status, n in counts.items()) or 'none'}.")
+
     def close(self) -> None:
+        if self.tracker:
+            self.tracker.history.close()
         self._workers.close()
         self.progress.close(self.is_finished)
         self._fetcher.close()
@@ -79,7 +104,7 @@ class Reader:
             return page.error
         config = self.config
         try:
-            response = page.response or await _download(page.name, self._crawler)
+            response = page.response = page.response or await _download(page.name, self._crawler)
             if why_no_page(response, config.max_size):
                 raise InputError("it is not an HTML page")
             source = (
@@ -99,7 +124,8 @@ class Reader:
             elif page.is_live and config.linked_sheets:
                 urls = await self._workers.run(sheet_urls, source)
                 sheets = await self._fetcher.sheets_for(response, urls)
-            return await self._workers.run(contents, source, self._job, sheets, page.capture)
+            past = self.tracker.past(response) if self.tracker else None
+            return await self._workers.run(contents, source, self._job, sheets, page.capture, past)
         except Exception as error:
             return error
 
@@ -162,9 +188,9 @@ class ReadingSpider(Spider):
             self.reader.has_failed = True
             reason = result if isinstance(result, InputError) else cause(result)
             say(f"Skipped {page.name}: {reason}")
-        elif not self.reader.duplicates.is_duplicate(result.digest):
+        elif not self.reader.is_duplicate(result):
             self.reader.has_failed |= bool(result.failures)
-            self.reader.write(page.name, result)
+            self.reader.write(page, result)
         self.reader.progress.count_page(page.progress)
 
 

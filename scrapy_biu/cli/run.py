@@ -12,6 +12,7 @@ from scrapy.crawler import CrawlerProcessBase
 from scrapy.exceptions import UsageError
 
 from scrapy_biu.cli import options
+from scrapy_biu.cli.comparing import Pair
 from scrapy_biu.cli.crawling import CrawlingSpider, JobFolder
 from scrapy_biu.cli.inputs import STANDARD_INPUT, targets
 from scrapy_biu.cli.outputs import Outputs
@@ -37,33 +38,43 @@ def run(process: CrawlerProcessBase, arguments: list[str], opts: argparse.Namesp
             spider_arguments["targets"] = to_read = list(targets(arguments))
             spider_arguments["served"] = options.served_at(arguments, opts.url)
             options.check_standard_input(to_read)
-        options.refuse_to_overwrite(spider_arguments.get("targets", []), wanted)
+        options.refuse_to_overwrite(spider_arguments.get("targets", []), wanted, job.config.history)
         job_folder = None
         if path := process.settings["JOBDIR"]:
             options.check_appendable(wanted)
             job_folder = JobFolder(Path(path), arguments)
         outputs = Outputs(wanted, job, append=bool(job_folder and job_folder.is_resumed))
+        if opts.diff:
+            outputs = pair = Pair(arguments, wanted, job)
+            job = pair.job
     except ValueError as error:
         raise UsageError(str(error), print_help=False) from None
 
     try:
         with ExitStack() as stack:
-            if job_folder:
-                job_folder.start()
-            elif opts.crawl:  # so that the queue of requests is on disk, and memory stays flat
+            # With a JOBDIR the queue of requests is on disk, and memory stays flat.
+            if opts.crawl and not job_folder:
                 queue = stack.enter_context(TemporaryDirectory(prefix="scrapy-biu-"))
                 process.settings.set("JOBDIR", queue, priority="cmdline")
             crawler = process.create_crawler(CrawlingSpider if opts.crawl else ReadingSpider)
             stack.enter_context(closing(outputs))
             reader = stack.enter_context(closing(Reader(crawler, job, outputs)))
+            if job_folder:  # only now, since the history may be in use by this very job
+                job_folder.start()
+            if opts.diff and pair.is_of_feeds:
+                pair.write_changes(pair.changes)
+                return True
             process.crawl(crawler, reader=reader, **spider_arguments)
             process.start()
             if reader.write_error:
                 raise reader.write_error
             if reader.is_finished and not (reader.written or reader.has_failed):
-                if not opts.crawl:
+                if not (opts.crawl or reader.tracker):
                     say("Found no HTML page")
                 outputs.open()  # an earlier result must not pass for this one
+            if opts.diff and reader.is_finished and not reader.has_failed:
+                pair.write_changes(pair.changes)
+            reader.save_history(is_job=bool(job_folder))
         spider: Any = crawler.spider
         # A job that has written nothing would add to the outputs of an earlier crawl.
         if (
@@ -73,6 +84,8 @@ def run(process: CrawlerProcessBase, arguments: list[str], opts: argparse.Namesp
             and (reader.written or job_folder.is_resumed)
         ):
             job_folder.note(is_stopped=True)
+    except ValueError as error:  # from a history, or from the feeds to compare
+        raise UsageError(str(error), print_help=False) from None
     except BrokenPipeError:  # as after `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return False

@@ -19,9 +19,12 @@ class Duplicates:
         self.count = 0
         self._crawler = crawler
 
-    def is_duplicate(self, page_digest: bytes | None) -> bool:
-        """Whether an earlier page had this digest. Ask once for each page, which this counts."""
-        if page_digest in self._seen:
+    def is_duplicate(self, page_digest: bytes | None, is_taken: bool = False) -> bool:
+        """Whether an earlier page had this digest. Ask once for each page, which this counts.
+
+        `is_taken` says that a page of an earlier crawl has it.
+        """
+        if is_taken or page_digest in self._seen:
             self.count += 1
             count(self._crawler, "duplicates")
             return True

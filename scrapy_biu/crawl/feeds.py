@@ -12,6 +12,7 @@ from scrapy.exporters import BaseItemExporter
 from scrapy.utils.misc import load_object
 
 from scrapy_biu.analysis.headline import Headline
+from scrapy_biu.crawl.change_feeds import ChangesExporter, ReportExporter
 from scrapy_biu.crawl.feed_files import FeedFile, JsonEscapes, csv_cell, csv_line, to_json
 from scrapy_biu.crawl.settings import Config, read_config
 from scrapy_biu.formats import markdown
@@ -262,3 +263,5 @@ def check_feeds(crawler: Crawler) -> None:
         exporter = load_object(exporters.get(options.get("format")) or object)
         if isinstance(exporter, type) and issubclass(exporter, _UnitExporter):
             exporter.from_crawler(crawler, io.BytesIO(), **options.get("item_export_kwargs", {}))
+        elif exporter in (ChangesExporter, ReportExporter) and not crawler.settings["BIU_HISTORY"]:
+            raise ValueError(f"The {options['format']} feed needs BIU_HISTORY")

@@ -33,7 +33,7 @@ class BiuPipeline:
         check_feeds(crawler)
         watch_downloads(crawler)
         self._fields = config.item_fields
-        self._deduplicates = config.deduplicate
+        self._sees_all_pages = config.deduplicate or config.history
         self._segmenter = Segmenter(crawler, config)
         self._attached = items.AttachedValues()
         self._warned: set[type] = set()
@@ -58,7 +58,7 @@ class BiuPipeline:
         if origin.option is False or not is_item(item):
             return item
         names = [name for name in self._declared_fields(item) if self._is_to_fill(item, name)]
-        if not names and not self._deduplicates:
+        if not names and not self._sees_all_pages:
             return item
         response = origin.response()
         if response is not None and self._segmenter.waits:
@@ -73,8 +73,8 @@ class BiuPipeline:
         return self._fill(item, names, values, origin)
 
     def _fill(self, item: Any, names: list[str], values: dict[str, Any], origin: Origin) -> Any:
-        if self._segmenter.is_duplicate(origin.response()):
-            raise DropItem("An earlier page had the same text", log_level="DEBUG")
+        if reason := self._segmenter.why_dropped(origin.response()):
+            raise DropItem(reason, log_level="DEBUG")
         values = {name: values.get(name) for name in names}
         for value in values.values():
             self._attached.add(value)

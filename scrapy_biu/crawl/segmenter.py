@@ -9,9 +9,11 @@ from scrapy.http import Response
 from scrapy.utils.defer import deferred_from_coro, maybe_deferred_to_future
 from twisted.internet.defer import DeferredLock
 
+from scrapy_biu.crawl.change_feeds import FeedWatch
 from scrapy_biu.crawl.duplicates import Duplicates
 from scrapy_biu.crawl.logs import count, failed, report_failure, warn
 from scrapy_biu.crawl.settings import Config
+from scrapy_biu.crawl.tracking import UNCHANGED, Tracker, is_duplicate
 from scrapy_biu.crawl.values import Packed, packed_values, sheet_urls
 from scrapy_biu.crawl.workers import Workers
 from scrapy_biu.scrapy_internals import excuse_waiting_items, set_min_response_size
@@ -33,7 +35,7 @@ class _Result:
 
     packed: Packed = field(default_factory=Packed)
     items: int = 0  # that have had their values
-    is_duplicate: bool = False
+    why_dropped: str | None = None
     turn: DeferredLock = field(default_factory=DeferredLock)  # keeps waiting items in order
 
 
@@ -46,6 +48,8 @@ class Segmenter:
         self._results: WeakKeyDictionary[Response, _Result] = WeakKeyDictionary()
         self._workers = Workers(config.workers, config.timeout)
         self._duplicates = Duplicates(crawler)
+        self._tracker = Tracker(crawler, config) if config.history else None
+        self._watch = self._tracker and FeedWatch(crawler, self._tracker)
         self._page_order = DeferredLock()
         self._has_warned_of_repeats = False
         self._fetcher = None
@@ -80,7 +84,8 @@ class Segmenter:
             if self._is_to_segment(response, result):
                 rules = config.rules_for(option)
                 document = load(response, None, config.max_size, rules.scripts_ran)
-                self._store(response, result, packed_values(document, config, rules))
+                past = self._tracker.past(response) if self._tracker else None
+                self._store(response, result, packed_values(document, config, rules, None, past))
         except Exception as error:
             report_failure(self._crawler, response, error)
         return self._next_values(result, response.url)
@@ -100,9 +105,9 @@ class Segmenter:
             result.turn.release()
         return values
 
-    def is_duplicate(self, response: Response | None) -> bool:
-        """Whether `BIU_DEDUPLICATE` found its text in an earlier page. Ask after its values."""
-        return response is not None and self._results[response].is_duplicate
+    def why_dropped(self, response: Response | None) -> str | None:
+        """Why `BIU_DEDUPLICATE` or `BIU_ONLY_CHANGED` drops its items. Ask after its values."""
+        return None if response is None else self._results[response].why_dropped
 
     def close(self) -> None:
         self._workers.close()
@@ -133,7 +138,8 @@ class Segmenter:
             else:
                 urls = await self._workers.run(sheet_urls, source)
             sheets = await self._fetcher.sheets_for(response, urls)
-        return await self._workers.run(packed_values, source, config, rules, sheets)
+        past = self._tracker.past(response) if self._tracker else None
+        return await self._workers.run(packed_values, source, config, rules, sheets, past)
 
     def _is_to_segment(self, response: Response, result: _Result) -> bool:
         if result.items or response in failed:
@@ -144,7 +150,13 @@ class Segmenter:
 
     def _store(self, response: Response, result: _Result, packed: Packed) -> None:
         result.packed = packed
-        result.is_duplicate = self._duplicates.is_duplicate(packed.digest)
+        comparison, tracker = packed.comparison, self._tracker
+        if is_duplicate(self._duplicates, packed.digest, tracker, comparison):
+            result.why_dropped = "An earlier page had the same text"
+        elif tracker and comparison:
+            tracker.record(response, comparison, packed.digest)
+            if self._config.only_changed and comparison.changes.status in UNCHANGED:
+                result.why_dropped = "The page has not changed"
         count(self._crawler, "pages")
         count(self._crawler, "units", packed.units)
         for name, cause in packed.failures.items():

@@ -1,6 +1,7 @@
 """The `BIU_` settings, read and checked once."""
 
 import json
+import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Mapping
@@ -21,6 +22,7 @@ Normalize = bool | Literal["tree"]
 
 _DOMAIN = re.compile(r"\*|[\w.-]+")
 _UNITS = Field(list, "unit")
+_CHANGE = Field(dict, "change")
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,10 @@ class Config:
     spans: bool = False
     main_content: bool | Literal["whole"] = False
     deduplicate: bool = False
+    history: str | None = None
+    change_field: str = "change"
+    only_changed: bool = False
+    change_ignore: tuple[str | re.Pattern[str], ...] = ()
     linked_sheets: bool = False
     stylesheet_domains: tuple[str, ...] = ()
     max_size: int = limits.MAX_SIZE
@@ -46,7 +52,8 @@ class Config:
     @property
     def item_fields(self) -> dict[str, Field]:
         """All that is to be filled, the units included, by its name on an item."""
-        return {self.field: _UNITS} | {key: FIELDS[name] for name, key in self.fields.items()}
+        fields = {self.field: _UNITS} | {key: FIELDS[name] for name, key in self.fields.items()}
+        return fields | ({self.change_field: _CHANGE} if self.history else {})
 
     @property
     def metadata_field(self) -> str | None:
@@ -116,7 +123,9 @@ def read_config(settings: BaseSettings) -> Config:
     fields = {name: key for name in FIELDS if (key := options.pop(f"{name}_field", None))}
     config = Config(rules, fields, **options)
     taken = {config.field: "BIU_FIELD"}
-    for name, key in fields.items():
+    if config.only_changed and not config.history:
+        raise ValueError("BIU_ONLY_CHANGED needs BIU_HISTORY")
+    for name, key in (fields | ({"change": config.change_field} if config.history else {})).items():
         setting = f"BIU_{name.upper()}_FIELD"
         if taken.setdefault(key, setting) != setting:
             raise ValueError(f"{taken[key]} and {setting} must differ")
@@ -187,6 +196,15 @@ def _names(value: Any) -> Any:
     return [name.strip() for name in value.split(",")] if listed == [value] else listed
 
 
+def _patterns(value: Any) -> tuple[re.Pattern[str], ...]:
+    try:
+        return tuple(
+            map(re.compile, [value] if isinstance(value, re.Pattern) else _selectors(value))
+        )
+    except re.error as error:
+        raise ValueError(f"{error.pattern!r}: {error}") from None
+
+
 def _domains(value: Any) -> tuple[str, ...]:
     names = _names(value)
     if not isinstance(names, Iterable) or not all(_DOMAIN.fullmatch(str(name)) for name in names):
@@ -223,6 +241,10 @@ _SETTINGS: dict[str, Callable[[Any], Any]] = {
     "BIU_SPANS": _switch,
     "BIU_MAIN_CONTENT": lambda value: _switch(value, "whole"),
     "BIU_DEDUPLICATE": _switch,
+    "BIU_HISTORY": lambda path: os.fspath(path) or None,
+    "BIU_CHANGE_FIELD": _field,
+    "BIU_ONLY_CHANGED": _switch,
+    "BIU_CHANGE_IGNORE": _patterns,
     "BIU_MAX_SIZE": lambda value: _number(value, "bytes") or sys.maxsize,
     "BIU_WORKERS": lambda value: _number(value, "processes"),
     "BIU_TIMEOUT": _seconds,

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from scrapy_biu.crawl.comparison import Comparison, Past, compare
 from scrapy_biu.crawl.duplicates import text_digest
 from scrapy_biu.crawl.logs import cause
 from scrapy_biu.crawl.settings import Config
@@ -24,11 +25,12 @@ class Packed:
     units: int = 0
     failures: dict[str, str] = field(default_factory=dict)  # the cause, by the field's name
     digest: bytes | None = None  # with BIU_DEDUPLICATE
+    comparison: Comparison | None = None  # with BIU_HISTORY
     originals: dict[str, Any] | None = None  # most pages have one item, which needs no copy
 
     def __reduce__(self) -> tuple[object, ...]:
         # A worker sends no originals.
-        return Packed, (self.data, self.units, self.failures, self.digest)
+        return Packed, (self.data, self.units, self.failures, self.digest, self.comparison)
 
     def unpack(self) -> dict[str, Any]:
         values, self.originals = self.originals, None
@@ -42,16 +44,24 @@ def sheet_urls(source: Markup | Document) -> list[str]:
 
 
 def packed_values(
-    source: Markup | Document, config: Config, rules: Rules, sheets: Mapping[str, str] | None = None
+    source: Markup | Document,
+    config: Config,
+    rules: Rules,
+    sheets: Mapping[str, str] | None,
+    past: Past | None,
 ) -> Packed:
     """Segment a page, and work out all that goes on its items."""
-    needs_all_keys = any(FIELDS[name].needs_all_keys for name in config.fields)
+    needs_all_keys = past or any(FIELDS[name].needs_all_keys for name in config.fields)
     keys = {*config.unit_keys, *(KEYS if needs_all_keys else ())}
-    page = Page(as_document(source), rules, config.main_content, keys, sheets)
+    document = as_document(source)
+    page = Page(document, rules, config.main_content, keys, sheets)
+    comparison = past and compare(past, document, page.units, config, rules, sheets)
     digest = text_digest(page) if config.deduplicate else None
     values, failures = field_values(page, config.fields, config.unit_keys)
     item = config.item_values(page.units, values)
-    return Packed(marshal.dumps(item), len(page.units), failures, digest, item)
+    if comparison:
+        item[config.change_field] = comparison.item_value()
+    return Packed(marshal.dumps(item), len(page.units), failures, digest, comparison, item)
 
 
 def field_values(

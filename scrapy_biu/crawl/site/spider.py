@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import AsyncIterator, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from typing import Any, Self
 
 from scrapy import Request, Spider, signals
@@ -25,6 +26,7 @@ from scrapy_biu.crawl.logs import cause, count
 from scrapy_biu.crawl.settings import read_config
 from scrapy_biu.crawl.site import pages, sitemaps
 from scrapy_biu.crawl.site.scope import Patterns, Scope, clean_url, folder_of, is_other_file
+from scrapy_biu.crawl.tracking import Tracker, tracker_of
 from scrapy_biu.limits import ParseError
 from scrapy_biu.scrapy_internals import obey_robots_strictly
 from scrapy_biu.sources import why_no_page
@@ -32,6 +34,7 @@ from scrapy_biu.sources import why_no_page
 DEFAULT_LIMIT = 5_000
 REQUESTS_PER_PAGE = 10
 MAX_SITEMAPS = 100
+_KNOWN_AT_ONCE = 1000
 
 # A project's own settings win over these.
 _DEFAULTS = {
@@ -106,6 +109,8 @@ class SiteSpider(Spider):
         return spider
 
     async def start(self) -> AsyncIterator[Any]:
+        if self._tracker:
+            self._tracker.removes_duplicates = True
         for url in self.start_urls:
             yield self._page_request(url, None, biu_share=math.inf)
 
@@ -134,6 +139,10 @@ class SiteSpider(Spider):
     def _max_size(self) -> int:
         return read_config(self.settings).max_size
 
+    @cached_property
+    def _tracker(self) -> Tracker | None:
+        return tracker_of(self.crawler)
+
     # Pages
 
     def _page_request(self, url: str, folder: str | None, **meta: Any) -> Request:
@@ -142,7 +151,13 @@ class SiteSpider(Spider):
         The folder goes with each request, so a resumed job or another machine knows it too.
         """
         meta |= {"biu_folder": folder, "biu_page": True, "download_maxsize": self._max_size}
-        return Request(url, self._on_page, errback=self._on_failure, meta=meta)
+        # A page that the history knows goes first, and does not count towards the limit.
+        is_known = bool(self._tracker and self._tracker.history.knows(url))
+        if is_known:
+            meta.pop("biu_share", None)
+        return Request(
+            url, self._on_page, errback=self._on_failure, meta=meta, priority=int(is_known)
+        )
 
     async def _on_page(self, response: Response) -> AsyncIterator[Any]:
         try:
@@ -164,6 +179,8 @@ class SiteSpider(Spider):
                 yield request
         if pages.is_noindex(response):
             self._report(response, "noindex", "it is marked noindex")
+            if self._tracker:
+                self._tracker.remove_noindex(response)
         elif self._is_to_wait(response, canonical):
             self._progress.waiting.append((response.url, folder))
         else:
@@ -207,6 +224,7 @@ class SiteSpider(Spider):
 
     def _ask_for_waiting(self) -> None:
         """Ask for those pages again when all others are done. Holding them would fill memory."""
+        self._ask_for_known()
         waiting, self._progress.waiting = self._progress.waiting, []
         assert self.crawler.engine is not None
         for url, folder in waiting:
@@ -214,6 +232,25 @@ class SiteSpider(Spider):
             self.crawler.engine.crawl(request.replace(dont_filter=True))
         if waiting:
             raise DontCloseSpider
+
+    # The pages of a history that no link has led to
+
+    def _ask_for_known(self) -> None:
+        """Ask for the next few of them, if there are any, and keep the spider open."""
+        assert self.crawler.engine is not None
+        urls = list(islice(self._known_urls, _KNOWN_AT_ONCE))
+        for url in urls:  # as its own folder, so that the scope stays as it is
+            self.crawler.engine.crawl(self._page_request(url, f"{url.partition('?')[0]}/"))
+        if urls:
+            raise DontCloseSpider
+
+    @cached_property
+    def _known_urls(self) -> Iterator[str]:
+        given = Scope(self.include, self.exclude)  # for a start URL that is itself gone
+        for url in self.start_urls:
+            given.add(url)
+        urls = self._tracker.history.unvisited() if self._tracker else ()
+        return (url for url in urls if self._scope.has_page(url) or given.has_page(url))
 
     # Sitemaps
 
