@@ -8,7 +8,9 @@ demo: $(VENV)/package
 	$(BIN)/python example_project/demo.py demo-output
 
 test: $(VENV)/tools
-	$(BIN)/python -m pytest -n auto
+	@# Hundreds of processes import the package, and many tests wait for a server.
+	$(BIN)/python -m compileall -q scrapy_biu tests
+	$(BIN)/python -m pytest -n 4 --dist worksteal
 
 lint: $(VENV)/tools
 	$(BIN)/ruff check .

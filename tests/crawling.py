@@ -14,6 +14,7 @@ from threading import Thread
 import scrapy
 from itemadapter import ItemAdapter
 from scrapy import signals
+from scrapy.cmdline import execute
 from scrapy.crawler import AsyncCrawlerProcess, CrawlerProcess
 
 ROOT = Path(__file__).parent.parent
@@ -27,14 +28,14 @@ OFFLINE = {
     "COOKIES_ENABLED": False,
 }
 
+# Imports take longer than most crawls here, so each process is forked from one that has them.
 _PROCESSES = multiprocessing.get_context("forkserver")
 _PROCESSES.set_forkserver_preload(
     [
-        "pytest",
-        "scrapy.crawler",
-        "scrapy.core.engine",
-        "scrapy.spiders",
-        "scrapy_biu.page",
+        *("aiohttp.web", "numpy", "pytest", "tldextract", "tests.crawling"),
+        *("scrapy.cmdline", "scrapy.commands.parse", "scrapy.core.downloader.handlers.http11"),
+        *("scrapy.core.engine", "scrapy.extensions.feedexport", "scrapy.extensions.telnet"),
+        *("scrapy_biu.cli.run", "scrapy_biu.crawl.middleware", "scrapy_biu.crawl.pipeline"),
     ]
 )
 
@@ -161,15 +162,34 @@ def scrapy_command(*words):
 
 
 def run_scrapy(*words, cwd, input=None):
-    return subprocess.run(
-        scrapy_command(*words),
-        cwd=cwd,
-        input=input,
-        capture_output=True,
-        encoding="utf-8",
-        env=os.environ | {"PYTHONUTF8": "1", "PYTHONPATH": str(ROOT)},
-        timeout=100,
-    )
+    """Run a `scrapy` command as `subprocess.run` would, without the cost of a new interpreter."""
+    command = scrapy_command(*words)
+    with tempfile.TemporaryDirectory() as folder:
+        streams = [Path(folder, name) for name in ("stdin", "stdout", "stderr")]
+        streams[0].write_text(input or "", "utf-8")
+        environment = os.environ | {"PYTHONUTF8": "1", "PYTHONPATH": str(ROOT)}
+        process = _PROCESSES.Process(target=_run, args=(command, cwd, environment, streams))
+        process.start()
+        process.join(100)
+        if process.is_alive():
+            process.kill()
+            raise subprocess.TimeoutExpired(command, 100)
+        output, errors = (stream.read_text("utf-8") for stream in streams[1:])
+    return subprocess.CompletedProcess(command, process.exitcode, output, errors)
+
+
+def _run(command, cwd, environment, streams):
+    os.chdir(cwd)
+    os.environ.update(environment)
+    sys.path.insert(0, str(cwd))
+    for number, (name, path) in enumerate(zip(("stdin", "stdout", "stderr"), streams, strict=True)):
+        mode = "w" if number else "r"
+        with path.open(mode) as file:
+            os.dup2(file.fileno(), number)
+        errors = "backslashreplace" if name == "stderr" else "surrogateescape"
+        setattr(sys, name, os.fdopen(number, mode, encoding="utf-8", errors=errors, closefd=False))
+    sys.argv = command[2:]
+    execute()
 
 
 def texts(units):

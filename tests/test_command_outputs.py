@@ -161,7 +161,8 @@ def test_ctrl_c_leaves_a_whole_file(tmp_path, workers):
         errors = process.communicate(timeout=100)[1].decode()
     written = len(json.loads((tmp_path / "a.json").read_bytes()))
     assert 0 < written < 50_000
-    assert (process.returncode, errors) == (1, f"Stopped early, after {written:,} pages\n")
+    pages = "1 page" if written == 1 else f"{written:,} pages"
+    assert (process.returncode, errors) == (1, f"Stopped early, after {pages}\n")
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
