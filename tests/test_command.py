@@ -172,12 +172,18 @@ def test_the_inspector_in_a_browser(biu, tmp_path, site, require):
         loaded = []
         page.on("request", lambda request: loaded.append(request.url))
         page.goto((tmp_path / "out.html").as_uri())
+        assert not page.locator(".unit.title").is_visible()
+        page.get_by_label("Unfold all").check()
         assert page.locator(".unit p").all_inner_texts() == [trap, "Tea", trap]
         assert page.locator(".unit .kind").all_inner_texts() == ["title", "heading 1", "paragraph"]
         assert page.locator(".deleted .rule").all_inner_texts() == ["hidden", "drop"]
         assert page.locator(".deleted del").all_inner_texts() == [f"secret {trap}", "buy"]
         assert page.locator("img, script").count() == 0
         assert page.title() == "scrapy-biu inspector"
+        assert not page.locator(".heading .selector").last.is_visible()
+        page.locator(".heading p").click()
+        page.locator(".heading .selector").last.click()
+        assert page.evaluate("getSelection().toString()").startswith("h1#")
         page.locator(".deleted .selector").last.click()
         assert page.evaluate("getSelection().toString()") == "p.ad"
         page.get_by_label("Deleted text").uncheck()

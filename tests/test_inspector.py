@@ -143,6 +143,23 @@ def test_records():
     ]
 
 
+def test_runs_of_other_lines_are_folded():
+    shown = inspect((EXAMPLE / "demo_site" / "green-tea.html").read_bytes())
+    assert shown.css(".fold .other")
+    assert not shown.css(".fold .main")
+    assert "lines not main" in strings(shown.css(".fold summary"))[0]
+
+
+@pytest.mark.parametrize(
+    ("card", "selector"), [("<li class='card n{0}'>", "li.card"), ("<li>", "ul#teas > li")]
+)
+def test_records_are_marked_with_the_selector_of_their_cards(card, selector):
+    card += "<h3><a href=/{0}>Tea number {0}</a></h3><p>${0}.50"
+    shown = inspect(f"<h1>Teas</h1><ul id=teas>{''.join(map(card.format, range(1, 5)))}</ul>")
+    assert strings(shown.css(".mark")) == [f"Record {n} of 4 {selector}" for n in range(1, 5)]
+    assert (len(shown.css(".marked")), shown.css(".fold .marked")) == (8, [])
+
+
 def test_a_field_past_its_limit_costs_only_itself(monkeypatch):
     monkeypatch.setattr(pairs, "MAX_CHARACTERS", 5)
     shown = inspect(FIELDS)

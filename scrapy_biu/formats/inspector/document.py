@@ -7,7 +7,15 @@ from importlib.resources import files
 from typing import Any, NamedTuple
 
 from scrapy_biu.css.syntax import split_list
-from scrapy_biu.formats.inspector.naming import Element, chip, excerpt, selector_of, text_of
+from scrapy_biu.formats.inspector.marks import find_marks
+from scrapy_biu.formats.inspector.naming import (
+    Element,
+    chip,
+    counted,
+    excerpt,
+    selector_of,
+    text_of,
+)
 from scrapy_biu.formats.inspector.rows import Rows
 from scrapy_biu.formats.xhtml import XhtmlWriter
 from scrapy_biu.limits import ParseError
@@ -20,13 +28,13 @@ _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 _SWITCHES = [
     ("deleted", "Deleted text", True),
     ("source", "Scripts and styles", False),
-    ("other", "Not main content", True),
-    ("boxes", "Selectors", True),
-    ("places", "Places", True),
+    ("other", "Unfold all", False),
+    ("boxes", "Selectors", False),
+    ("places", "Paths", False),
 ]
 _NO_SELECTORS = (
-    '<p class="note">None. Click a selector in the list, and copy it into BIU_DROP, BIU_UNWRAP, '
-    "BIU_KEEP or BIU_ROOT.</p>"
+    '<p class="note">None. Click a line to see its selectors, and copy one into BIU_DROP, '
+    "BIU_UNWRAP, BIU_KEEP or BIU_ROOT.</p>"
 )
 
 CLOSING = "</body></html>\n"
@@ -64,16 +72,19 @@ def article(report: Report) -> str:
     matches = [(rule, part, verdicts.matched_by(part)) for rule, part in _selectors(verdicts)]
     drops = [(part, found) for rule, part, found in reversed(matches) if rule == "drop"]
     rows = Rows(reading, verdicts, {element: part for part, found in drops for element in found})
-    items = "".join(rows.html(units))
+    values = {name: _value(method) for name, method in methods.items()}
+    found = {name: value for name, value in values.items() if not isinstance(value, ParseError)}
+    marks = find_marks(reading, units, found.get("records") or [], found.get("product"))
+    items = "".join(rows.html(units, marks))
     summary = (
-        _tally(_counted(len(units), "unit"), "kind", Counter(unit["kind"] for unit in units))
+        _tally(counted(len(units), "unit"), "kind", Counter(unit["kind"] for unit in units))
         + _tally("With a green bar", "label", Counter("main content" for u in units if u["main"]))
         + _tally("Deleted, by rule", "rule", rows.deleted)
         + _tally("Markup stripped", "markup", XhtmlWriter(reading, verdicts.rules).stripped)
     )
     title = units[0]["text"] if reading.title else "Untitled page"
     selectors = "".join(_match(*match) for match in matches) or _NO_SELECTORS
-    fields = "".join(_field(name, method) for name, method in methods.items())
+    fields = "".join(_field(name, value) for name, value in values.items())
     return (
         f'<article><header><h1 dir="auto">{escape(title)}</h1>'
         f'<p class="url">{escape(url)}</p><dl>{summary}</dl></header>\n'
@@ -98,7 +109,7 @@ def _selectors(verdicts: Verdicts) -> Iterator[tuple[str, str]]:
 
 def _match(rule: str, selector: str, elements: Sequence[Element]) -> str:
     if elements:
-        result = f'<span class="note">matched {_counted(len(elements), "element")}</span>'
+        result = f'<span class="note">matched {counted(len(elements), "element")}</span>'
     else:
         result = '<span class="warning">matched nothing</span>'
     summary = f"<b>{rule}</b> <code>{escape(selector)}</code> {result}"
@@ -109,12 +120,17 @@ def _matched(element: Element) -> str:
     return f"<p>{chip(selector_of(element))} <bdi>{escape(text_of(element))}</bdi></p>"
 
 
-def _field(name: str, method: Callable[[], Any]) -> str:
-    """A field's part. One that is past a limit says so, and the others still show."""
+def _value(method: Callable[[], Any]) -> Any:
+    """A field's value, or its error if it is past a limit, so that the others still show."""
     try:
-        value = method()
+        return method()
     except ParseError as error:
-        return _details(name, f'{name} <span class="warning">{escape(str(error))}</span>', "")
+        return error
+
+
+def _field(name: str, value: Any) -> str:
+    if isinstance(value, ParseError):
+        return _details(name, f'{name} <span class="warning">{escape(str(value))}</span>', "")
     if not isinstance(value, list):
         return _details(name, name, _keys_and_values(value) if value else "", is_open=True)
     write = {"tables": _table, "pairs": _pair, "records": _record}.get(name, _keys_and_values)
@@ -154,15 +170,10 @@ def _pair(pair: dict[str, Any]) -> str:
 
 def _record(record: dict[str, Any]) -> str:
     text = excerpt(" · ".join(unit["text"] for unit in record["units"]))
-    size = _counted(len(record["units"]), "unit")
+    size = counted(len(record["units"]), "unit")
     return (
         f'<p dir="auto">{escape(text)}</p><p class="note">{size} at {escape(record["xpath"])}</p>'
     )
-
-
-def _counted(number: int, noun: str) -> str:
-    """A number with its noun: "1 unit", "2,000 units"."""
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _first_few(items: Sequence[Any], write: Callable[[Any], str]) -> str:

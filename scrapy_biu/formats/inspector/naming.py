@@ -2,14 +2,15 @@
 
 import re
 from html import escape
-from typing import Protocol
+from typing import Protocol, cast
 
 from scrapy_biu.markup.text import line_text
-from scrapy_biu.model import SourceElement
+from scrapy_biu.model import Box, SourceElement
 
 _LONGEST_SELECTOR = 120
 _LONGEST_TEXT = 300
 _CLASS_NAME = re.compile(r"[^ \t\r\n]+")
+_STEP = re.compile(r"[.#]?(?:\\.|[^.#\\])+")  # a tag, an id or a class
 # An identifier cannot start with a digit or a second hyphen, and cannot be a hyphen alone.
 _NEEDS_ESCAPE = re.compile(r"\A[0-9]|\A-(?![A-Za-z_])|[^A-Za-z0-9_\x80-\U0010ffff-]")
 
@@ -35,6 +36,23 @@ def selector_of(element: Element) -> str:
         if _can_be_spelt(name) and len(selector) + len(name) < _LONGEST_SELECTOR:
             selector += sign + _identifier(name)
     return selector
+
+
+def shared_selector(boxes: list[Box]) -> str:
+    """A CSS selector for a series: what its elements have in common, or else their parents too."""
+    selector = _common(boxes)
+    parents = [box.parent for box in boxes if box.parent]
+    return selector if "." in selector or not parents else f"{_common(parents)} > {selector}"
+
+
+def _common(boxes: list[Box]) -> str:
+    first, *others = (_STEP.findall(selector_of(cast("Element", box.element))) for box in boxes)
+    return "".join(step for step in first if all(step in other for other in others)) or "*"
+
+
+def counted(number: int, noun: str) -> str:
+    """A number with its noun: "1 unit", "2,000 units"."""
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def chip(selector: str) -> str:

@@ -1,11 +1,17 @@
-"""The inspector's list: units, the elements that open before them, and the deletions between."""
+"""The inspector's list: units, the elements that open before them, and the deletions between.
+
+It opens on the page's content, since each run of other rows is folded into one.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cache
 from html import escape
+from itertools import groupby
+from typing import NamedTuple
 
-from scrapy_biu.formats.inspector.naming import chip, excerpt, selector_of, text_of
+from scrapy_biu.formats.inspector.marks import Marks
+from scrapy_biu.formats.inspector.naming import chip, counted, excerpt, selector_of, text_of
 from scrapy_biu.model import Box, Line, Piece, Reading, SourceElement
 from scrapy_biu.reading.verdicts import Verdicts
 from scrapy_biu.units.unit import Unit
@@ -14,6 +20,13 @@ from scrapy_biu.units.unit import Unit
 _BARE_WRAPPERS = frozenset(["html", "body", "div", "span", "a", "li", "thead", "tbody", "tr", "td"])
 # Script and style source is on every page, and would bury the rest.
 _SOURCE_RULES = ("scripts", "styles")
+_PREVIEWED = 12  # units of a folded run
+
+
+class _Row(NamedTuple):
+    html: str
+    is_content: bool = False
+    unit: Unit | None = None
 
 
 class Rows:
@@ -34,16 +47,27 @@ class Rows:
         for position, line in reversed(list(enumerate(reading.lines, bool(reading.title)))):
             self._last_unit.update(dict.fromkeys(_new_boxes(line.box, seen), position))
 
-    def html(self, units: list[Unit]) -> Iterator[str]:
-        """The items of the list. Elements that could never have been text are left out."""
-        position = 0
-        if self._reading.title:
-            yield _unit(position, units[position], chip(self._name(self._reading.title.box)))
-            position += 1
-        for node in self._reading.nodes:
+    def html(self, units: list[Unit], marks: Marks) -> Iterator[str]:
+        """The items of the list."""
+        for is_content, run in groupby(self._rows(units, marks), lambda row: row.is_content):
+            rows = list(run)
+            html = "".join(row.html for row in rows)
+            texts = [row.unit["text"] for row in rows if row.unit]
+            yield html if is_content or len(rows) == 1 else _folded(html, texts, len(rows))
+
+    def _rows(self, units: list[Unit], marks: Marks) -> Iterator[_Row]:
+        """Elements that could never have been text are left out."""
+        lines = iter(enumerate(units))
+        title = [self._reading.title] if self._reading.title else []
+        for node in (*title, *self._reading.nodes):
             if isinstance(node, Line):
-                yield from self._line(position, node, units[position])
-                position += 1
+                position, unit = next(lines)
+                is_marked = position in marks.positions
+                html = self._line(position, node, unit, is_marked)
+                if position in marks.notes:
+                    html = f'<li class="mark"><div>{marks.notes[position]}</div></li>\n{html}'
+                is_h1 = unit["kind"] == "heading" and unit["level"] == 1
+                yield _Row(html, is_marked or is_h1 or bool(unit["main"]), unit)
             elif isinstance(node, Box):
                 self._note_causes(node)
                 verdict = node.verdict
@@ -64,18 +88,20 @@ class Rows:
             if cause := excerpt(cause) if cause else self._causes.get((box.parent, rule)):
                 self._causes[box, rule] = cause
 
-    def _deletion(self, rule: str, box: Box, text: str) -> str:
+    def _deletion(self, rule: str, box: Box, text: str) -> _Row:
         self.deleted[rule] += 1
         style = "source" if rule in _SOURCE_RULES else "deleted"
         cause = self._causes.get((box, rule))
         note = f'<p class="note cause">by {escape(cause)}</p>' if cause else ""
-        return (
+        return _Row(
             f'<li class="{style}"><span></span><span class="rule">{rule}</span><div>'
             f'{chip(self._name(box))} <del dir="auto">{escape(text)}</del>{note}</div></li>\n'
         )
 
-    def _line(self, position: int, line: Line, unit: Unit) -> Iterator[str]:
+    def _line(self, position: int, line: Line, unit: Unit, is_marked: bool) -> str:
         """A row for the elements that start here and hold later units too, and the unit's row."""
+        if line is self._reading.title:
+            return _unit(position, unit, chip(self._name(line.box)), is_marked)
         opening, own = [], []
         for box in _new_boxes(line.box, self._named):
             name, last = self._name(box), self._last_unit[box]
@@ -85,8 +111,7 @@ class Rows:
                 opening.append(f'{chip(name)}&nbsp;<span class="range">{position}–{last}</span>')
             elif box is not line.box:
                 own.append(chip(name))
-        if opening:
-            yield f'<li class="opening"><div>{" › ".join(opening)}</div></li>\n'
+        html = f'<li class="opening" tabindex="-1"><div>{" › ".join(opening)}</div></li>\n'
         chips = " › ".join([*own, chip(self._name(line.box))])
         inline = dict.fromkeys(
             chip(self._name(box))
@@ -95,7 +120,8 @@ class Rows:
             for box in _new_boxes(piece.box, self._named)
             if box.element.attr("id") or box.element.attr("class")
         )
-        yield _unit(position, unit, f"{chips} holds {' '.join(inline)}" if inline else chips)
+        chips += f" holds {' '.join(inline)}" if inline else ""
+        return (html if opening else "") + _unit(position, unit, chips, is_marked)
 
 
 def _new_boxes(box: Box, seen: set[Box]) -> list[Box]:
@@ -109,12 +135,25 @@ def _new_boxes(box: Box, seen: set[Box]) -> list[Box]:
     return found[::-1]
 
 
-def _unit(position: int, unit: Unit, chips: str) -> str:
-    label = "main" if unit["main"] else "other"
+def _folded(html: str, texts: list[str], rows: int) -> str:
+    """A run of rows as one, which says what it holds and opens on a click."""
+    parts = [f"{counted(len(texts), 'line')} not main"] if texts else []
+    parts += [counted(rows - len(texts), "deletion")] if rows > len(texts) else []
+    preview = escape(excerpt(" · ".join(texts[:_PREVIEWED])))
+    return (
+        f'<li class="fold{"" if texts else " deletions"}"><details><summary>'
+        f"<b>{', '.join(parts)}</b> <bdi>{preview}</bdi></summary>"
+        f"<ol>\n{html}</ol></details></li>\n"
+    )
+
+
+def _unit(position: int, unit: Unit, chips: str, is_marked: bool) -> str:
+    label = ("main" if unit["main"] else "other") + " marked" * is_marked
     kind = f"{unit['kind']} {unit['level'] or ''}".strip()
     marker = f'<span class="marker">{escape(unit["marker"])}</span> ' if unit["marker"] else ""
     return (
-        f'<li class="unit {unit["kind"]} {label}"><span class="position">{position}</span>'
+        f'<li class="unit {unit["kind"]} {label}" tabindex="0">'
+        f'<span class="position">{position}</span>'
         f'<span class="kind">{kind}</span><div><p dir="auto">{marker}{_text(unit)}</p>'
         f'<span class="boxes">{chips}</span>'
         f"<small>{escape('  ·  '.join(_places(unit)))}</small></div></li>\n"
