@@ -61,6 +61,8 @@ def nested_lines(blocks: Iterable[Block]) -> list[str]:
 def _containers(block: Block, stack: list[_Container], serial: int) -> tuple[int, list[_Container]]:
     """How many of the open containers a block is in, and the new ones that it opens."""
     path, marker = block.path, block.marker
+    if not (stack or marker or "/li[" in path or "/blockquote[" in path):
+        return 0, []
     kept = end = 0
     for number, container in enumerate(stack):
         if path.startswith(container.path):
@@ -77,7 +79,7 @@ def _containers(block: Block, stack: list[_Container], serial: int) -> tuple[int
     while kept < len(stack) and 0 < stack[kept].level <= above and opened == items:
         kept += 1
     # Where the path and the unit's level disagree, the level is right.
-    depth = max([container.level for container in stack[:kept]], default=0)
+    depth = max([0] + [container.level for container in stack[:kept]])
     level = max(block.level, depth + bool(marker and (items or not depth)))
     while len(items) > level - depth:  # this `li` only lays a section out
         opened.remove(items.pop(0))

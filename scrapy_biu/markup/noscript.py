@@ -26,6 +26,7 @@ _HEAD_PART = re.compile(
     )""",
     re.IGNORECASE | re.DOTALL | re.VERBOSE | re.ASCII,
 )
+_NOSCRIPT_OR_BODY = re.compile(r"<(?:(?P<noscript>noscript)|/head>\s*+<body)", re.IGNORECASE)
 
 
 def empty_head_noscripts(html: str) -> tuple[str, list[str]]:
@@ -33,7 +34,9 @@ def empty_head_noscripts(html: str) -> tuple[str, list[str]]:
     spans: list[tuple[int, int]] = []
     in_head = 0  # a noscript that no part of the head follows may be the start of the body
     position = 0
-    while part := _HEAD_PART.match(html, position):
+    # Reading the head costs time, and most have no such element.
+    first = _NOSCRIPT_OR_BODY.search(html)
+    while first and first["noscript"] and (part := _HEAD_PART.match(html, position)):
         position = part.end()
         if (part["tag"] or "").lower() == "noscript":
             spans.append(part.span("content"))

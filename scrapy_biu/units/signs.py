@@ -19,7 +19,7 @@ def with_signs_joined(rows: list[Row], lines: dict[Box, list[Line]]) -> list[Row
 
     A sign's lines move to the cell that it joins. The empty columns between such columns go too.
     """
-    if not any(is_sign(first.text) for first, *_ in lines.values()):
+    if not any(map(is_sign, {cell[0].text for cell in lines.values()})):
         return rows
     filled = [[slot for slot in row if slot.cell in lines] for row in rows]
     sides: defaultdict[int, set[str | None]] = defaultdict(set)  # of the cells in one column alone
@@ -57,5 +57,7 @@ def is_sign(text: str) -> bool:
 
 def cell_text(texts: list[str], gap: str) -> str:
     """A cell's lines as one text, with a gap between all but a sign and its number."""
+    if len(texts) == 1:
+        return texts[0]
     rest = [b if is_sign(a) or is_sign(b) else gap + b for a, b in pairwise(texts)]
     return "".join(texts[:1] + rest)

@@ -58,7 +58,7 @@ def _place(rows: dict[Box, list[Box]], budget: limits.Budget) -> list[Row]:
         reaching: Row = []
         for number, cells in enumerate(group_rows, len(placed)):
             budget.spend(len(reaching))
-            reaching = _still_taken(reaching, number)
+            reaching = reaching and _still_taken(reaching, number)
             slots = []
             column = passed = 0
             for cell in cells:
