@@ -311,3 +311,11 @@ def test_an_id_is_unique_and_stays_while_its_chunk_does():
     assert ids("<h2>New</h2>n" + "<h2 id=moved>A</h2>a" * 2, f"{URL}#top")[1:] == twins
     others = [*ids("<h2>A</h2>b"), *ids("<h2>A</h2>a", f"{URL}2"), *ids("<h2>B</h2><h3>A</h3>a")]
     assert not set(twins) & set(others)
+
+
+def test_a_chunk_that_begins_deep_in_a_list_has_one_bullet():
+    html = "<ul><li>The first item<ul><li>and more<ol start=4><li>deep<li>too</ol><li>up</ul><li>z"
+    assert texts(parse(html).chunks(30, markdown=True)) == [
+        "- The first item\n  - and more",
+        "4. deep\n5. too\n- up\n- z",
+    ]

@@ -51,7 +51,7 @@ def feed_entry(page_markdown: str, url: str | None) -> str:
     return f"{source}{page_markdown}\n---\n\n"
 
 
-def markdown_lines(parts: list[Unit | Block]) -> list[str]:
+def markdown_lines(parts: list[Unit | Block], is_excerpt: bool = False) -> list[str]:
     """Some units and finished blocks as they stand, in their lists and quotes."""
     blocks: list[Block] = []
     heading: list[Unit] = []  # its lines are written as one
@@ -65,7 +65,7 @@ def markdown_lines(parts: list[Unit | Block]) -> list[str]:
             heading.append(part)
         else:
             blocks += unit_blocks(part)
-    return nested_lines(blocks + _heading_blocks(heading) if heading else blocks)
+    return nested_lines(blocks + _heading_blocks(heading) if heading else blocks, is_excerpt)
 
 
 def unit_blocks(unit: Unit) -> list[Block]:

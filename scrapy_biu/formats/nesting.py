@@ -32,8 +32,11 @@ class _Container(Struct):
     level: int = 0  # of an item, as its unit has it
 
 
-def nested_lines(blocks: Iterable[Block]) -> list[str]:
-    """The lines of the blocks, each with the indents and signs of the containers that it is in."""
+def nested_lines(blocks: Iterable[Block], is_excerpt: bool = False) -> list[str]:
+    """The lines of the blocks, each with the indents and signs of the containers that it is in.
+
+    An excerpt that begins deep in a list has no bullets for the items that began before it.
+    """
     lines: list[str] = []
     stack: list[_Container] = []
     after_one_line = False
@@ -42,6 +45,9 @@ def nested_lines(blocks: Iterable[Block]) -> list[str]:
         closed = stack[kept] if kept < len(stack) else None
         del stack[kept:]
         indent = start = stack[-1].indent if stack else ""
+        if is_excerpt and not lines:
+            for outer in [container for container in opened if container.list_path][:-1]:
+                outer.opener = ""
         if opened and closed:
             opened[0].opener = _opener_after(closed, opened[0])
         if lines and not (opened and after_one_line and _continues_list(stack, closed, opened[0])):
@@ -115,7 +121,7 @@ def _continues_list(stack: list[_Container], closed: _Container | None, new: _Co
 
 def _opener_after(previous: _Container, new: _Container) -> str:
     """The opener of an item. Renderers number on from a list before, unless the sign changes."""
-    if not (previous.opener[0].isdigit() and new.opener[0].isdigit()):
+    if not (previous.opener[:1].isdigit() and new.opener[0].isdigit()):
         return new.opener
     number, sign = int(new.opener[:-2]), previous.opener[-2]
     if previous.list_path != new.list_path and number != int(previous.opener[:-2]) + 1:

@@ -102,7 +102,7 @@ def markdown_text(parts: list[Part]) -> str:
         else:
             table = [*part.row]
             blocks.append(table_block(table, part.unit))
-    return "\n".join(markdown_lines(blocks))
+    return "\n".join(markdown_lines(blocks, is_excerpt=True))
 
 
 def _marked(unit: Unit) -> str:
