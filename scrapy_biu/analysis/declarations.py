@@ -25,6 +25,7 @@ _TITLE = "og:title twitter:title citation_title articletitle dc.title"
 _SITE_NAME = "og:site_name sitename application-name"
 _DESCRIPTION = "og:description description twitter:description dc.description"
 _IMAGE = "og:image og:image:url og:image:secure_url twitter:image twitter:image:src"
+_CURRENCY = "product:price:currency og:price:currency"
 _LANGUAGE = "content-language og:locale dc.language language"
 
 # The types of schema.org.
@@ -114,6 +115,14 @@ class Declarations:
         """The absolute URL of the image that stands for the page."""
         hrefs = self.first_metas(_IMAGE) + self.graph.texts(self._works, "image", inner="url")
         return _first_web_url(hrefs, self._base_url or self.canonical_url or "")
+
+    @cached_property
+    def currencies(self) -> list[str]:
+        """The currencies of the page's offers, as ISO 4217 codes."""
+        values = self.graph.texts(self.products, "offers", inner="priceCurrency")
+        values += [each.value for each in self.microdata("priceCurrency")[:1]]
+        codes = (value.upper() for value in values + self.first_metas(_CURRENCY))
+        return [code.replace("RMB", "CNY") for code in codes if re.fullmatch("[A-Z]{3}", code)]
 
     def first_metas(self, names: str) -> list[str]:
         """The first content under each of some names, which are separated by spaces."""

@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from scrapy_biu.analysis.blocks import Blocks
+from scrapy_biu.analysis.currencies import currency_of, likely_currencies
 from scrapy_biu.analysis.declarations import Declarations
 from scrapy_biu.analysis.headline import Headline, find_headline, plain_lines
 from scrapy_biu.analysis.kind import PageKind, page_kind
@@ -49,6 +50,19 @@ class Analysis:
     def tables(self) -> list[Grid]:
         """Every table, with its header and whether it holds data."""
         return page_grids(self.reading)
+
+    def currency(self, sign: str) -> str | None:
+        """The ISO 4217 code that the sign of a price stands for on this page, if that is clear."""
+        if not sign:
+            return next(iter(self.declarations.currencies), None)
+        return currency_of(sign, self._likely_currencies)
+
+    @cached_property
+    def _likely_currencies(self) -> list[str]:
+        declared, title = self.declarations, self.headline.text or ""
+        return likely_currencies(
+            declared.currencies, self.url or "", declared.language or "", title
+        )
 
     @cached_property
     def kind(self) -> PageKind | None:

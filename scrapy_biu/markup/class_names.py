@@ -103,6 +103,8 @@ _FINER_WORDS = {
     "modified": "modified",
     "topic": "topic* kicker eyebrow section subtitle location",
     "thread": "question* thread* discussion* forum* bbs viewtopic viewthread",
+    "former": """old oldprice was wasprice compare original strike* crossed rrp msrp uvp listprice
+        list-price previous before regular-price price-regular market-price""",
 }
 LEARNT_HINTS = [*(f"<{name}>" for name in _TAGS), *_WORDS]
 _HINTS = [*LEARNT_HINTS, *_FINER_WORDS]
