@@ -12,6 +12,7 @@ from scrapy_biu.markup.lxml_trees import to_lxml
 from scrapy_biu.markup.repair import parse_html
 
 URL = "https://example.com/"
+SHOP = "<h1 class=product>Tea</h1><p class=price>$12</p><button>Add to cart</button>"
 # Each is made at a scale of 1 and of 10.
 PAGES: dict[str, Callable[[int], str]] = {
     "sections": lambda n: (
@@ -84,6 +85,21 @@ PAGES: dict[str, Callable[[int], str]] = {
     "many rules": lambda n: (
         f"<style>{'p *{display:block}' * 2000 * n}</style>" + "<p><b>x</b>" * 2000 * n
     ),
+    "prices": lambda n: SHOP + "<p class=price><s>$15</s> $12<button>Buy</button>" * 5000 * n,
+    "prices in one line": lambda n: SHOP + "<b>$1</b> 2 € " * 10_000 * n,
+    "lines of prices": lambda n: SHOP + f"<p>{'was $1 or 2 € <b>3</b>' * 20 * n}" * 200,
+    "long number": lambda n: SHOP + "<p class=price>$" + "1,234" * 100_000 * n,
+    "deep prices": lambda n: SHOP + "<div><i></i>" * 500 + "<p><a href=/a>A</a><p>$1" * 2000 * n,
+    "labels": lambda n: SHOP + "<p>SKU: Brand: EAN: ID: Ref: 品牌：" * 5000 * n,
+    "long buttons": lambda n: SHOP + f"<button>{'<i>sold </i>' * 50 * n}</button>" * 500,
+    "declared offers": lambda n: (
+        f'{SHOP}<script type=application/ld+json>{{"@type":"Product","name":"Tea","hasVariant":['
+        + ('{"offers":[' + '{"price":1e400},' * 100 + "{}]},") * 200 * n
+        + "{}]}</script>"
+    ),
+    "nested microdata": lambda n: (
+        SHOP + ("<u itemscope itemtype=Product itemprop=price>1" * 400 + "</u>" * 400) * 5 * n
+    ),
 }
 JOBS: dict[str, Callable[[str], object]] = {
     "units": lambda html: parse(html, URL).units,
@@ -97,6 +113,7 @@ JOBS: dict[str, Callable[[str], object]] = {
     "tables": lambda html: parse(html, URL).tables(),
     "pairs": lambda html: parse(html, URL).pairs(),
     "records": lambda html: parse(html, URL).records(),
+    "product": lambda html: parse(html, URL).product(),
     "middleware": lambda html: to_lxml(parse_html(html)),
 }
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from scrapy_biu.analysis.metadata import Metadata as Metadata
     from scrapy_biu.analysis.pairs import Pair as Pair
+    from scrapy_biu.analysis.product import Product as Product
     from scrapy_biu.analysis.records import Record as Record
     from scrapy_biu.analysis.tables import Table as Table
     from scrapy_biu.changes.diff import Change as Change
@@ -34,6 +35,7 @@ else:
         "Page": "page",
         "Pair": "analysis.pairs",
         "ParseError": "limits",
+        "Product": "analysis.product",
         "Record": "analysis.records",
         "Rules": "reading.rules",
         "SiteSpider": "crawl.site.spider",

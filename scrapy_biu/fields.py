@@ -24,4 +24,5 @@ FIELDS = {
     "tables": Field(list, "table"),
     "pairs": Field(list, "pair"),
     "records": Field(list, "record"),
+    "product": Field(dict),
 }

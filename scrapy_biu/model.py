@@ -86,7 +86,7 @@ class Verdict(Struct, eq=False):
     styles: tuple[str, ...] = ()  # a copy of `inherited.styles`, which is quicker to reach
     numbering: str | None = None  # its `list-style-type`, as the `type` of a list would say it
     item: Item | None = None
-    is_embed: bool = False  # it is an image that is shown, or an input
+    is_embed: bool = False  # it is an input, or an image or a dropped button that is shown
     has_other_content: bool = False  # other nodes are read in place of its children
     path: str | None = None  # its XPath, if it is read at another place than its own
     # A cache of the verdicts on those children that no selector or style affects, by tag.
@@ -160,7 +160,7 @@ class Line(_Record):
 
 
 class Embed(_Record):
-    """An image or an input, which a reader sees among the text."""
+    """An image, an input or a button, which a reader sees among the text."""
 
     box: Box
     line: int  # the index in `Reading.lines` of its line, or else of the next one

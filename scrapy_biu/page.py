@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
     from scrapy_biu.analysis.metadata import Metadata
     from scrapy_biu.analysis.pairs import Pair
+    from scrapy_biu.analysis.product import Product
     from scrapy_biu.analysis.records import Record
     from scrapy_biu.analysis.tables import Table
 
@@ -117,6 +118,20 @@ class Page:
         from scrapy_biu.analysis.records import page_records
 
         return page_records(self._analysis, self._line_units)
+
+    def product(self) -> "Product | None":
+        """The one product that the page is about, or `None` if it is about none or lists many.
+
+        Returns:
+            A dict with `name`, `price`, `regular_price`, `currency`, `availability`, `sku`, `gtin`,
+            `brand`, `image`, and the `xpath` of the price: `None` where the page does not say.
+        """
+        from scrapy_biu.analysis.product import read_product
+
+        page = self._analysis
+        if page.kind != "product":
+            return None
+        return read_product(page.offer, page.url or "", page.currency)
 
     def markdown(self, *, links: bool = True, images: bool = True) -> str:
         """The page as Markdown, from its headline on: its main content, if that was labelled.

@@ -31,7 +31,7 @@ def test_parse_loads_without_scrapy():
 
 def test_every_exported_name_loads():
     assert [getattr(scrapy_biu, name).__name__ for name in scrapy_biu.__all__] == scrapy_biu.__all__
-    types = ["Chunk", "Metadata", "Pair", "Record", "Span", "Table", "Unit"]
+    types = ["Chunk", "Metadata", "Pair", "Product", "Record", "Span", "Table", "Unit"]
     assert all(is_typeddict(getattr(scrapy_biu, name)) for name in types)
 
 

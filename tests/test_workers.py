@@ -22,7 +22,7 @@ from scrapy_biu.crawl.workers import Workers
 from tests.crawling import ADDON, OFFLINE, ROOT, PageSpider, Reply, crawl, crawl_here, texts
 
 WORKERS = {**ADDON, "BIU_WORKERS": 1}
-FIELDS = ("xhtml", "tree", "markdown", "metadata", "tables", "pairs", "records")
+FIELDS = ("xhtml", "tree", "markdown", "metadata", "tables", "pairs", "records", "product")
 EVERYTHING = {
     **ADDON,
     **{f"BIU_{name.upper()}_FIELD": name for name in FIELDS},

@@ -34,7 +34,8 @@ _ARTICLE = re.compile(r"(?:Article|Posting|^BlogPost|^Report|^Recipe|^HowTo)$", 
 _OTHER_WORK = re.compile(r"^(?:Blog|CreativeWork|\w*Episode|Dataset|Thesis|ClaimReview)$", re.I)
 _REVIEW = re.compile(r"^(?:Critic)?Review$", re.I)
 _PAGE = re.compile(r"Page$|^Question$", re.I)
-_PRODUCT = re.compile(r"^Product", re.I)
+_PRODUCT = re.compile(r"^(?:Individual)?Product|^(?:Vehicle|Car)$", re.I)
+_OFFER = re.compile(r"Offer$|^PriceSpecification$|^$")
 _NOT_THE_PAGE = re.compile(r"Comment|Review|Rating|Answer|ImageObject|VideoObject|Product|ListItem")
 _THREAD = ("DiscussionForumPosting", "Question")
 
@@ -114,12 +115,17 @@ class Declarations:
     def image(self) -> str | None:
         """The absolute URL of the image that stands for the page."""
         hrefs = self.first_metas(_IMAGE) + self.graph.texts(self._works, "image", inner="url")
+        return self.web_url(hrefs)
+
+    def web_url(self, hrefs: list[str]) -> str | None:
+        """The first of some links that leads to the web, as an absolute URL."""
         return _first_web_url(hrefs, self._base_url or self.canonical_url or "")
 
     @cached_property
     def currencies(self) -> list[str]:
         """The currencies of the page's offers, as ISO 4217 codes."""
-        values = self.graph.texts(self.products, "offers", inner="priceCurrency")
+        products = self.graph.offers(self.products[:1], ["priceCurrency"])
+        values = [each.get("priceCurrency", "") for offers in products for each in offers]
         values += [each.value for each in self.microdata("priceCurrency")[:1]]
         codes = (value.upper() for value in values + self.first_metas(_CURRENCY))
         return [code.replace("RMB", "CNY") for code in codes if re.fullmatch("[A-Z]{3}", code)]
@@ -136,6 +142,27 @@ class Declarations:
         """The microdata properties with any of these names, in document order."""
         selector = ", ".join(f"[itemprop~={name}]" for name in names)
         return [*map(_property, self._root.select(selector)[:_MAX_ELEMENTS])]
+
+    def microdata_offers(self, names: list[str]) -> list[list[dict[str, str]]]:
+        """As `Graph.offers`. Offers that are in no product's item count as one product's."""
+        if self._root.select_one("[itemprop=price], [itemtype*=Product]") is None:
+            return []
+        items: dict[Element | None, dict[SourceElement | None, dict[str, str]]] = {}
+        selector = ", ".join(f"[itemprop~={name}]" for name in names)
+        for element in self._root.select(selector)[:_MAX_ELEMENTS]:
+            value, item, item_type = _property(element)
+            is_product = _PRODUCT.match(item_type)
+            for name in (element.attr("itemprop") or "").split()[:3]:
+                if is_product or (name not in ("name", "image") and _OFFER.search(item_type)):
+                    owner = element.closest("[itemtype*=Product]")
+                    found = items.setdefault(owner, {owner: {}}).setdefault(item, {})
+                    link = element.attr("src") or element.attr("href")
+                    is_link = name in ("image", "availability") and link
+                    found.setdefault(name, (link or "")[:_MAX_CONTENT] if is_link else value)
+        return [
+            [own | offer for offer in offers or [{}]]
+            for own, *offers in (each.values() for each in items.values())
+        ]
 
     def own_microdata(self, *names: str) -> list[str]:
         """The values of the page's own item. Of a series, only a thread's first post is that."""

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from scrapy_biu.markup.urls import resolve
@@ -13,7 +14,9 @@ Thing = dict[str, Any]
 _MAX_CHARACTERS = 5_000_000  # of all scripts together
 _MAX_THINGS = 2000
 _MAX_VALUES = 100  # of one property
+_MAX_OFFERS = 100
 _MAX_TEXT_LENGTH = 4000
+_INNER = {"image": "url", "availability": "@id"}  # what stands for an object, if not its name
 
 # Other properties lead to comments, reviews and related articles, which are not the page.
 _LEADS_TO_THE_PAGE = ("@graph", "mainEntity", "mainEntityOfPage")
@@ -41,6 +44,35 @@ class Graph:
             if any(texts):
                 return list(filter(None, texts))
         return []
+
+    def offers(self, products: list[Thing], keys: list[str]) -> list[list[dict[str, str]]]:
+        """For each product, some properties of each offer of it or of its variants.
+
+        What an offer does not say, it takes from its variant, and that from its product.
+        """
+        found = []
+        for product in products[:_MAX_OFFERS]:
+            own = self._properties(product, keys)
+            named = {"name": own["name"]} if "name" in own else {}
+            offers = (
+                own | self._properties(variant, keys) | self._properties(offer, keys) | named
+                for variant in [product, *_things(product, "hasVariant")]
+                for outer in _things(variant, "offers")
+                for offer in [outer, *_things(outer, "offers")]
+            )
+            found.append([*islice(offers, _MAX_OFFERS // len(products) + 1)] or [own])
+        return found
+
+    def _properties(self, thing: Thing, keys: list[str]) -> dict[str, str]:
+        """The first value of each, numbers too. A list price is not what a buyer pays."""
+        prices = [each for each in _things(thing, "priceSpecification") if "priceType" not in each]
+        thing = {**prices[0], **thing} if prices else thing
+        found = {}
+        for key in filter(thing.get, keys):
+            for value in _values(thing[key])[:1]:
+                plain = str(value) if type(value) in (int, float) else value
+                found[key] = self._text(plain, _INNER.get(key, "name"))
+        return {key: text for key, text in found.items() if text}
 
     def _text(self, value: object, inner: str) -> str:
         if isinstance(value, str):
@@ -114,6 +146,10 @@ def _type_names(thing: Thing) -> list[str]:
     """A type may be written "Article", "schema:Article" or as a URL."""
     types = [each for each in _values(thing.get("@type"))[:5] if isinstance(each, str)]
     return [each[-60:].replace(":", "/").rpartition("/")[2] for each in types]
+
+
+def _things(thing: Thing, key: str) -> list[Thing]:
+    return [value for value in _values(thing.get(key)) if isinstance(value, dict)]
 
 
 def _values(value: object) -> list[Any]:

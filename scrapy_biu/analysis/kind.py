@@ -1,12 +1,11 @@
-"""What kind of page it is, as far as its declarations and its class names say."""
+"""What kind of page it is, by what it declares, what it offers and its class names."""
 
 import re
 from typing import Literal
 
 from scrapy_biu.analysis.blocks import Blocks, is_within
-from scrapy_biu.analysis.declarations import Declarations, cleaned
-from scrapy_biu.analysis.headline import Headline
-from scrapy_biu.analysis.phrases import agreement, words
+from scrapy_biu.analysis.product.offer import Offer
+from scrapy_biu.analysis.product.scoring import page_features, score
 
 PageKind = Literal["product", "article", "thread"]
 
@@ -14,14 +13,11 @@ PageKind = Literal["product", "article", "thread"]
 _WRITTEN_ARTICLE = re.compile(r"NewsArticle$|^BlogPosting$|^Recipe$", re.I)
 
 
-def page_kind(declared: Declarations, headline: Headline, blocks: Blocks) -> PageKind | None:
+def page_kind(offer: Offer, blocks: Blocks) -> PageKind | None:
     """Whether the page is about one product, is one story, post or recipe, or is a forum's."""
-    # A shop may also declare a product on a page that lists many, but under another name.
-    products = declared.products if len(declared.products) == 1 else []
-    shown = set(words(headline.text or ""))
-    for name in cleaned(declared.graph.texts(products, "name")):
-        if agreement(shown, set(words(name))) > 0.7:
-            return "product"
+    declared, headline = offer.declarations, offer.headline
+    if score("page", page_features(offer)) > 0:
+        return "product"
     if any(each in declared.articles for each in declared.graph.of_type(_WRITTEN_ARTICLE)[:3]):
         return "article"
     return (

@@ -12,7 +12,8 @@ from scrapy_biu.analysis.vocabulary import phrases
 from scrapy_biu.markup.class_names import has_hint
 from scrapy_biu.model import Box, Line, Piece, ancestry
 
-# A "rate" is an instalment or the price of a measure. "other" is a saving, a fee or a threshold.
+# A "rate" is an instalment, the price of a measure or that before tax.
+# "other" is a saving, a fee or a threshold.
 Role = Literal["price", "former", "rate", "other"]
 
 _LONGEST_LINE = 400  # Only this many characters of a line are read, and pieces of it.
@@ -25,10 +26,13 @@ _GAP = r"[ \t]{0,5}+"
 _LETTER = "[A-Za-zÀ-ỿ]"
 _SIGN = "|".join(map(re.escape, sorted(SIGNS.keys() - {"R"}, key=len, reverse=True)))
 _SIGN = rf"(?:(?<!{_LETTER})|(?!{_LETTER}))(?:{_SIGN})(?:(?<!{_LETTER})|(?!{_LETTER}))"
-_NUMBER = r"""(?<!\d)(?P<whole>
+# The whole part may be grouped, as in India too. Its cents follow a mark, an element's edge or, in
+# French, the euro sign. Chinese, Japanese and Korean count in tens of thousands.
+_NUMBER = r"""(?=\d)(?<!\d) (?P<signed>(?<=€)|(?<=€[ \t]))?+ (?P<whole>
         \d{1,3} (?:,\d\d)* (?: (?:\t?[.,'’]\t?|[ ]) \d{3}(?!\d) ){1,4} | \d{1,12}+(?!\d) )
     (?: (?: [ ]?\t[ ]?[.,][ ]?\t?[ ]? | [.,](?:[ ]?\t[ ]?)? ) (?P<decimals>\d\d?)(?!\d) | [.,][-–]+
-      | (?: [ ]?\t[ ]? | \t?€\t? ) (?P<cents>\d\d) (?=[ ]?(?:\t|$|€)) (?![ \t]*[%.,/]) )?
+      | (?: [ ]?\t[ ]? | (?(signed)(?!)|\t?€\t?) ) (?P<cents>\d\d)
+        (?=[ ]?(?:\t|$|€)) (?![ \t]*[%.,/]) )?
     (?:[ \t]?(?P<times>[万萬億亿만]))?"""
 _AMOUNT = re.compile(_NUMBER, re.VERBOSE)
 _SIGN_BEFORE = re.compile(rf"({_SIGN}|\bR(?= $))\.?{_GAP}(?:\${_GAP})?$")
@@ -41,7 +45,7 @@ _DIGIT = re.compile(r"[\d⁰¹²³⁴-⁹]")
 _PLAIN = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹＄，．\xa0\u202f\u2009\t\r\n", "0123456789$,.      ")
 _SPACED_DOLLAR = re.compile(r"\b(US|AU|CA|C|NZ|HK|NT) \$")
 _TIMES = {"万": 10**4, "萬": 10**4, "만": 10**4, "亿": 10**8, "億": 10**8}
-_CLAUSE = re.compile(r".*(?:[!|;,。；]|\w{5}\. )")
+_SPACED_OUT = re.compile(r"(?<=[一-鿿]) (?=[价價])")  # as in "定 价", to align labels
 _INSTALMENTS = re.compile(r"(?<!\w)\d\d? ?[x×](?: de| of)?$")
 _PUNCTUATION = " :：.*(（)）"
 
@@ -86,7 +90,12 @@ def price_and_regular(prices: Sequence[Price]) -> tuple[Price | None, Price | No
     A "regular price" that stands alone is the price, and so is a rent by the month.
     """
     ranked = (each for role in ("price", "former", "rate") for each in prices if each.role == role)
-    price = next(ranked, None)
+    price, second = next(ranked, None), next(ranked, None)
+    # A style sheet that was not read may strike the first of two.
+    if price and second and (second.role, second.sign) == ("price", price.sign):
+        is_lower = Decimal(second.amount) < Decimal(price.amount)
+        if is_lower and second.line <= price.line + 1 and not regular_price(price, prices):
+            return second, price
     return price, price and regular_price(price, prices)
 
 
@@ -143,9 +152,9 @@ def _read(pieces: list[Piece], line: int, label: str) -> Iterator[Price]:
         sign = after[1] if after else before[1] if before else "€" if "€" in match[0] else ""
         box = pieces[bisect_right(ends, start)].box
         is_bare = len(numbers) == 1 and not text[end:].strip(" \t*") and start <= _CONTEXT
-        if sign or (is_bare and _is_named(box, "price")):
+        if sign or (is_bare and is_named(box, "price")):
             start, end = before.start() if before else start, after.end() if after else end
-            lead = text[taken:start].strip() or ("" if taken else label)
+            lead = text[taken:start] if taken or text[:start].strip() else f"{label}\t"
             yield Price(_amount(match), sign, _role(box, lead, text[end:], not taken), line, box)
             taken = end
 
@@ -161,24 +170,36 @@ def _amount(match: re.Match[str]) -> str:
 
 def _role(box: Box, before: str, after: str, is_first: bool) -> Role:
     """What an amount is for, by the words on both sides of it and by its element."""
-    before = " ".join(_CLAUSE.sub("", before[-_CONTEXT:]).lower().split()).rstrip(_PUNCTUATION)
+    is_label = is_first or ":" in before  # and not the end of the amount before
+    is_apart = before.rstrip(" ").endswith("\t")
+    before = _SPACED_OUT.sub("", " ".join(before[-_CONTEXT:].lower().split())).rstrip(_PUNCTUATION)
     after = after[:_CONTEXT].lower().lstrip(" *")
-    if "struck" in box.verdict.styles or any(
-        match.end() == len(before) for match in phrases("former").finditer(before)
-    ):
+    if "struck" in box.verdict.styles or _ends_in("former", before, 0):
         return "former"
-    # Words in the next element are about something else, as in "$12 | Shipping is free".
-    if phrases("no_price_before").search(before) or phrases("no_price_after").match(after):
-        return "other"
-    if is_first and before in ("-", "−", "+"):
+    # "Free delivery" in an element of its own is a badge, and so are the words in the next one.
+    is_badge = is_apart and _ends_in("free", before, 1)
+    is_signed = is_first and before in ("-", "−", "+")
+    is_fee = _ends_in("no_price_before", before, 2) and not is_badge
+    if is_fee or is_signed or phrases("no_price_after").match(after):
         return "other"
     after = " ".join(after.split())
     per = phrases("per").match(after)
     is_measured = per and phrases("measure").match(after[per.end() :].lstrip(" 0123456789"))
-    if is_measured or phrases("rate_before").search(before) or _INSTALMENTS.search(before):
+    tax = phrases("before_tax").match(after.lstrip("(（"))
+    is_net = (is_label and _ends_in("before_tax", before, 0)) or (
+        tax and ":" not in after[: tax.end() + 3]
+    )
+    if is_measured or is_net or _ends_in("rate_before", before, 2) or _INSTALMENTS.search(before):
         return "rate"
-    return "former" if _is_named(box, "former") else "price"
+    return "former" if is_named(box, "former") else "price"
 
 
-def _is_named(box: Box, hint: str) -> bool:
+def _ends_in(meaning: str, text: str, words: int) -> bool:
+    """Whether a text ends in a phrase with a meaning, or in one and at most so many more words."""
+    rests = (text[match.end() :] for match in phrases(meaning).finditer(text))
+    return any(re.fullmatch(rf"(?::? [^\W\d]{{1,9}}){{0,{words}}}", rest) for rest in rests)
+
+
+def is_named(box: Box, hint: str) -> bool:
+    """Whether the element of an amount, or one close around it, has a hint."""
     return any(has_hint(each, hint) for each in islice(ancestry(box), _NAMING_BOXES))

@@ -1,15 +1,18 @@
 """The one analysis of a page, which the main-content label, the formats and every field read."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from scrapy_biu.analysis.blocks import Blocks
-from scrapy_biu.analysis.currencies import currency_of, likely_currencies
 from scrapy_biu.analysis.declarations import Declarations
 from scrapy_biu.analysis.headline import Headline, find_headline, plain_lines
-from scrapy_biu.analysis.kind import PageKind, page_kind
 from scrapy_biu.analysis.site import Site
 from scrapy_biu.model import Reading
 from scrapy_biu.units.grids import Grid, page_grids
+
+if TYPE_CHECKING:
+    from scrapy_biu.analysis.kind import PageKind
+    from scrapy_biu.analysis.product.offer import Offer
 
 
 class Analysis:
@@ -51,20 +54,33 @@ class Analysis:
         """Every table, with its header and whether it holds data."""
         return page_grids(self.reading)
 
+    @cached_property
+    def offer(self) -> "Offer":
+        """The prices, buttons and declarations with which the page may offer a product."""
+        from scrapy_biu.analysis.product.offer import Offer
+
+        return Offer(self.reading, self.declarations, self.headline, self.blocks)
+
     def currency(self, sign: str) -> str | None:
         """The ISO 4217 code that the sign of a price stands for on this page, if that is clear."""
+        from scrapy_biu.analysis.currencies import currency_of
+
         if not sign:
             return next(iter(self.declarations.currencies), None)
         return currency_of(sign, self._likely_currencies)
 
     @cached_property
     def _likely_currencies(self) -> list[str]:
+        from scrapy_biu.analysis.currencies import likely_currencies
+
         declared, title = self.declarations, self.headline.text or ""
         return likely_currencies(
             declared.currencies, self.url or "", declared.language or "", title
         )
 
     @cached_property
-    def kind(self) -> PageKind | None:
+    def kind(self) -> "PageKind | None":
         """What the page says that it is, if it does."""
-        return page_kind(self.declarations, self.headline, self.blocks)
+        from scrapy_biu.analysis.kind import page_kind
+
+        return page_kind(self.offer, self.blocks)

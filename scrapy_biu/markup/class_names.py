@@ -103,6 +103,8 @@ _FINER_WORDS = {
     "modified": "modified",
     "topic": "topic* kicker eyebrow section subtitle location",
     "thread": "question* thread* discussion* forum* bbs viewtopic viewthread",
+    "goods": "product produkt produit producto prodotto produto goods pdp sku",
+    "stock": "stock* availab* inventory kucun",
     "former": """old oldprice was wasprice compare original strike* crossed rrp msrp uvp listprice
         list-price previous before regular-price price-regular market-price""",
 }

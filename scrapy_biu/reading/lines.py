@@ -45,7 +45,7 @@ class LineBuilder:
             self.title = Line(text, box, Place("title"))
 
     def add_embed(self, box: Box) -> None:
-        """Note where an image or an input stands in the line."""
+        """Note where an image or a control stands in the line."""
         self.embeds.append(Embed(box, len(self.lines), len(self.pieces)))
         self.line_embeds.append(self.embeds[-1])
 

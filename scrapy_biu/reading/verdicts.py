@@ -138,8 +138,9 @@ class Verdicts:
             breaks = breaks and not hidden and not (rule == "decoration" and around.code)
             role = tag if breaks and tag in tags.STRUCTURAL and not around.code else None
             ends_line = breaks and not around.code
+            is_embed = tag == "input" or (tag == "button" and rule == "forms" and not hidden)
             return Verdict(
-                "drop", rule, around, tag, step, breaks, ends_line, role, is_embed=tag == "input"
+                "drop", rule, around, tag, step, breaks, ends_line, role, is_embed=is_embed
             )
 
         own_tag = "span" if unwrapped else tag

@@ -43,6 +43,8 @@ def line_spans(reading: Reading, base_url: str) -> list[list[Span]]:
     found = [builder.text_spans(line) for line in reading.lines]
     embedded: defaultdict[int, list[Span]] = defaultdict(list)
     for embed in reading.embeds if found else ():
+        if embed.box.verdict.tag == "button":
+            continue
         number, offset = builder.position(embed)
         if span := builder.embed_span(embed, number, offset):
             embedded[number].append(span)
