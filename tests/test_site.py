@@ -169,6 +169,17 @@ def test_patterns_replace_the_folder_but_not_the_site(site, tmp_path):
     assert (asked(site).keys(), other.requests) == ({*site, "/robots.txt"}, [])
 
 
+def test_a_second_crawl_comes_from_the_http_cache(site, tmp_path):
+    site.update({"/": page("Home", "old", "file"), "/old": redirect("/new"), "/new": page("New")})
+    site["/file"] = Reply("%PDF-", "application/pdf")
+    options = ["-sHTTPCACHE_ENABLED=1", "-fbiu-documents"]
+    first = biu_crawl(site.url(), *options, cwd=tmp_path)
+    site.requests.clear()
+    second = biu_crawl(site.url(), *options, cwd=tmp_path)
+    assert paths(site, first.stdout) == ["/", "/new"]
+    assert (second.stdout, second.stderr, site.requests) == (first.stdout, first.stderr, [])
+
+
 def test_robots_txt_holds_for_every_start_url(site, tmp_path):
     site.update({f"/{n}/": page(f"Page {n}") for n in range(8)})
     urls = site.urls

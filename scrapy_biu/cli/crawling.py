@@ -42,6 +42,8 @@ class CrawlingSpider(SiteSpider):
         # Links are then found in the tree that a browser builds, which the reader uses too.
         add_middleware(settings)
         settings.set("BIU_NORMALIZE", "tree", priority="spider")
+        # Scrapy starts so many tasks for each response, and ours gives one item at most.
+        settings.set("CONCURRENT_ITEMS", 1, priority="spider")
         if settings["LOG_LEVEL"] == "ERROR":
             for name in _NOISY_LOGGERS:
                 logging.getLogger(name).disabled = True
