@@ -17,6 +17,7 @@ from scrapy_biu.model import Box, Line, Piece, ancestry
 Role = Literal["price", "former", "rate", "other"]
 
 _LONGEST_LINE = 400  # Only this many characters of a line are read, and pieces of it.
+_LONGEST_PIECE = 4000  # with the white space of its source
 _MOST_FRAGMENTS = 6
 _CONTEXT = 32  # characters around an amount that may say what it is for
 _NAMING_BOXES = 3  # so many elements around an amount may name it
@@ -42,6 +43,7 @@ _OWNS_SIGN = re.compile(rf"\d|{_GAP}\d[\d.,\t]*+(?: \d{{3}}[\d.,]*+)*+(?!{_GAP}(
 _HAS_PRICE = re.compile(rf"\d[万萬]? ?{_SIGN}|(?=\D){_SIGN}\.? ?\d")
 _FRAGMENT = re.compile(rf"(?:{_SIGN})? ?[\d., ]*+(?:{_SIGN})?")
 _DIGIT = re.compile(r"[\d⁰¹²³⁴-⁹]")
+_RAISED = re.compile(r"(?<=\d)(?=[⁰¹²³⁴-⁹])")
 _PLAIN = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹＄，．\xa0\u202f\u2009\t\r\n", "0123456789$,.      ")
 _SPACED_DOLLAR = re.compile(r"\b(US|AU|CA|C|NZ|HK|NT) \$")
 _TIMES = {"万": 10**4, "萬": 10**4, "만": 10**4, "亿": 10**8, "億": 10**8}
@@ -136,8 +138,7 @@ def _is_fragment(line: Line) -> bool:
 def _read(pieces: list[Piece], line: int, label: str) -> Iterator[Price]:
     """The amounts in a run of text. `label` is the line before, which may say what they are."""
     pieces = [piece for piece in pieces if piece.text.strip()]
-    texts = [re.sub(" +", " ", piece.text.translate(_PLAIN)) for piece in pieces]
-    texts = [_SPACED_DOLLAR.sub(r" \1$", each) for each in texts]
+    texts = [_plain(piece.text[:_LONGEST_PIECE]) for piece in pieces]
     text = "\t".join(texts)[:_LONGEST_LINE]
     ends = list(accumulate(len(each) + 1 for each in texts))
     numbers = list(_AMOUNT.finditer(text))
@@ -157,6 +158,12 @@ def _read(pieces: list[Piece], line: int, label: str) -> Iterator[Price]:
             lead = text[taken:start] if taken or text[:start].strip() else f"{label}\t"
             yield Price(_amount(match), sign, _role(box, lead, text[end:], not taken), line, box)
             taken = end
+
+
+def _plain(text: str) -> str:
+    """A text with plain digits and single spaces. Raised digits stay apart from the others."""
+    text = "\t".join(part.translate(_PLAIN) for part in _RAISED.split(text))
+    return _SPACED_DOLLAR.sub(r" \1$", re.sub(" +", " ", text))
 
 
 def _amount(match: re.Match[str]) -> str:
