@@ -4,15 +4,24 @@ import re
 from urllib.parse import quote
 
 _ENTITY = r"&(?=#?\w{1,32};)"
-_MAY_BE_MARKUP = re.compile(r"[_\\`*~$\[\]<&!]")
-# Underscores inside a word mean nothing, and a link may follow a final "!".
+# A pattern that starts with one set of characters is found much more quickly than alternatives.
 _INLINE = re.compile(
-    rf"(?P<in_word>(?<=[^\W_])_++(?=[^\W_]))|_++|[\\`*~$\[\]]|<(?! )|{_ENTITY}|!\Z"
+    r"""[\\`*~$\[\]_<&!]
+    (?: (?<=[^\W_]_) (?P<in_word>_*+) (?=[^\W_])  # underscores inside a word mean nothing
+      | (?<=_) _*+
+      | (?<=<) (?![ ])
+      | (?<=&) (?=\#?\w{1,32};)  # an entity
+      | (?<=!) \Z  # a link may follow
+      | (?<![_<&!]) )""",
+    re.VERBOSE,
 )
 _BARE_URL = re.compile(r"(?<![\w<\]])(https?://[\w#$%&*+,./:=?@~()!-]*[\w#$%+/=@-])", re.ASCII)
 _BLOCK_START = re.compile(r"[0-9]{1,9}(?=[.)](?: |\Z))|(?=[#>+=|:-])")
 _CLOSING_HASHES = re.compile(r"(?<= )#(?=#*+\Z)")
-_IN_URL = re.compile(r"[\s<>\\`|()&](?:(?<!&)|(?=#?\w{1,32};))")  # "&" only if it starts an entity
+_SPACES = (
+    r"\t-\r\x1c- \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"  # `\s`, but quicker
+)
+_IN_URL = re.compile(rf"[{_SPACES}<>\\`|()&](?:(?<!&)|(?=#?\w{{1,32}};))")  # "&" only of an entity
 # A renderer without formulas reads TeX as Markdown. A space, which TeX ignores, disarms these.
 _MARKUP_IN_TEX = re.compile(rf"<(?=[^\s=0-9\\-])|](?=\()|{_ENTITY}")
 _DELIMITER_IN_TEX = re.compile(r"\\.|\$|`|\\\Z")
@@ -21,11 +30,12 @@ _LANGUAGE = re.compile(r"[\w+#.-]+")
 
 def inline(text: str, before_link: bool = False, harmless: str = "") -> str:
     """Escape a run of text. The `harmless` characters have no partner in their line."""
-    if not _MAY_BE_MARKUP.search(text):
+    if not _INLINE.search(text):
         return text
 
     def escape(match: re.Match[str]) -> str:
-        is_safe = match["in_word"] or match[0] in harmless or (match[0] == "!" and not before_link)
+        in_word = match["in_word"] is not None
+        is_safe = in_word or match[0] in harmless or (match[0] == "!" and not before_link)
         return match[0] if is_safe else "\\" + "\\".join(match[0])
 
     return _INLINE.sub(escape, text)

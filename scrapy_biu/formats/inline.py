@@ -40,14 +40,14 @@ def inline_markdown(unit: Unit) -> str:
     text, spans, links = unit["text"], unit.get("spans", ()), unit.get("links", ())
     # Alone in its line, one of these opens nothing.
     harmless = "" if spans else "~" * (text.count("~") == 1) + "$" * (text.count("$") == 1)
+    if not spans and not links:
+        return escaping.unlinked(text, False, harmless)
     ranges = [
         _Range("link", link["start"], link["end"], link["url"])
         for link in links
         if not _is_refused(link["url"])
     ]
-    if not spans and not ranges:
-        return escaping.unlinked(text, harmless=harmless)
-    if not spans and ranges[0].end - ranges[0].start == len(text):  # as half of all lines are
+    if not spans and ranges and ranges[0].end - ranges[0].start == len(text):  # as half of all are
         return f"[{escaping.inline(text, True, harmless)}]({escaping.target(ranges[0].url)})"
     ranges += [_Range(s["type"], s["start"], s["end"]) for s in spans if s["type"] in _MARKUP]
     parts, pairs = _parts(_with_plain_digits(text, spans), ranges, spans, harmless)

@@ -138,10 +138,10 @@ def _without_permalink(heading: Unit) -> Unit:
 def _between_images(before: str, lines: list[str], after: str, unit: Unit) -> list[Block]:
     """The blocks of a unit. The first has its marker."""
     path, level = unit["xpath"], (unit["level"] or 1) if unit["kind"] == "list_item" else 0
-    blocks = [Block([before.strip()], path, None, level)] if before.strip() else []
-    blocks.append(Block(lines, path, None, level))
-    if after.strip():
-        blocks.append(Block([after.strip()], path, None, level))
+    if not (before or after):
+        return [Block(lines, path, unit["marker"], level)]
+    parts = ([before.strip()], lines, [after.strip()])
+    blocks = [Block(part, path, None, level) for part in parts if part[0]]
     blocks[0].marker = unit["marker"]
     return blocks
 

@@ -85,7 +85,9 @@ def _containers(block: Block, stack: list[_Container], serial: int) -> tuple[int
     while kept < len(stack) and 0 < stack[kept].level <= above and opened == items:
         kept += 1
     # Where the path and the unit's level disagree, the level is right.
-    depth = max([0] + [container.level for container in stack[:kept]])
+    depth = 0
+    for container in stack[:kept]:
+        depth = container.level or depth
     level = max(block.level, depth + bool(marker and (items or not depth)))
     while len(items) > level - depth:  # this `li` only lays a section out
         opened.remove(items.pop(0))
