@@ -1,6 +1,7 @@
 """One run of the command, inside a crawler that can fetch its pages."""
 
 import argparse
+import gc
 import os
 import sys
 from contextlib import ExitStack, closing
@@ -65,6 +66,7 @@ def run(process: CrawlerProcessBase, arguments: list[str], opts: argparse.Namesp
                 pair.write_changes(pair.changes)
                 return True
             process.crawl(crawler, reader=reader, **spider_arguments)
+            _collect_less_often()
             process.start()
             if reader.write_error:
                 raise reader.write_error
@@ -99,3 +101,9 @@ def run(process: CrawlerProcessBase, arguments: list[str], opts: argparse.Namesp
     if opts.inspect and reader.written:
         say(f"Wrote {opts.inspect}")
     return reader.is_finished and not reader.has_failed
+
+
+def _collect_less_often() -> None:
+    """Keep the collector from going over all modules, and over a page many times as it is read."""
+    gc.freeze()
+    gc.set_threshold(10_000)
