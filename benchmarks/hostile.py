@@ -13,6 +13,7 @@ from scrapy_biu.markup.repair import parse_html
 
 URL = "https://example.com/"
 SHOP = "<h1 class=product>Tea</h1><p class=price>$12</p><button>Add to cart</button>"
+CARD = "<li><img src={0}.jpg><h3><a href=/{0}>Tea {0}</a></h3><p><s>$9</s> $6<p>By Ann, 2024-03-01"
 # Each is made at a scale of 1 and of 10.
 PAGES: dict[str, Callable[[int], str]] = {
     "sections": lambda n: (
@@ -82,6 +83,21 @@ PAGES: dict[str, Callable[[int], str]] = {
     "nested gutters": lambda n: "<pre>" + "<span class=ln>" * 400 + "<i>1</i>" * 5000 * n + "x",
     "permalinks": lambda n: "<h2>" + "<a href=#a>¶</a>" * 2000 * n,
     "screen reader texts": lambda n: "<table><td>" + "<i class=sr-only>a</i><i></i>" * 2000 * n,
+    "cards": lambda n: "".join(CARD.format(k) for k in range(500 * n)),
+    "cards of many parts": lambda n: "".join(
+        f"<li><h3><a href=/{k}>Tea {k}</a></h3><p>$1" + "<p><b>a</b> <i>1</i> <u>2024</u>" * 40
+        for k in range(15 * n)
+    ),
+    "cards of empty links": lambda n: "".join(
+        CARD.format(k) + "".join(f"<a href=/{j} title=t><img src={j}></a>" for j in range(500 * n))
+        for k in range(5)
+    ),
+    "nested replies": lambda n: (
+        ("<div class=post><p class=by>ann, 3 May 2024" + "<p class=text>$1 a" * n) * 400
+    ),
+    "pager links": lambda n: "".join(
+        f"<i>{k}</i><a href=?page={k} class=next>{k + 1}</a>" for k in range(5000 * n)
+    ),
     "many rules": lambda n: (
         f"<style>{'p *{display:block}' * 2000 * n}</style>" + "<p><b>x</b>" * 2000 * n
     ),
@@ -114,6 +130,8 @@ JOBS: dict[str, Callable[[str], object]] = {
     "pairs": lambda html: parse(html, URL).pairs(),
     "records": lambda html: parse(html, URL).records(),
     "product": lambda html: parse(html, URL).product(),
+    "entries": lambda html: parse(html, URL).entries(),
+    "next_url": lambda html: parse(html, URL).next_url(),
     "middleware": lambda html: to_lxml(parse_html(html)),
 }
 

@@ -1,67 +1,81 @@
-"""How well `page.records()` finds the posts of forum pages."""
+"""How well `records()`, `entries()` and `next_url()` do on real pages, and on disguised copies."""
 
 import argparse
-import gzip
 import json
-import re
-from collections import Counter
+import lzma
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from decimal import Decimal
 from pathlib import Path
 from statistics import fmean
+from urllib.parse import unquote_plus
 
-from scrapy_biu import parse
+from scrapy_biu import Entry, parse
+from training.corpora import word_scores
+from training.series.disguises import disguised
+from training.series.references import LISTS, Reference, address, is_held_out, post_f1, references
 
-# Each Chinese character counts as a word.
-WORD = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+")
-
-
-def words(text: str) -> Counter[str]:
-    return Counter(WORD.findall(text.lower()))
-
-
-def matches(record: Counter[str], post: Counter[str]) -> bool:
-    """A record has four fifths of its post's words, and room for an author and a signature."""
-    has_post = (record & post).total() >= 0.8 * post.total()
-    return has_post and record.total() <= 2 * post.total() + 100
+Scores = Iterator[tuple[str, float]]
 
 
-def post_f1(records: list[str], posts: list[str]) -> float:
-    """F1 of one page. Each post takes the shortest record that matches it and is still free."""
-    free = sorted(map(words, records), key=Counter.total)
-    wanted = [post for post in map(words, posts) if post]
-    for post in wanted:
-        record = next((record for record in free if matches(record, post)), None)
-        if record is not None:
-            free.remove(record)
-    total = len(records) + len(wanted)
-    return 2 * (len(records) - len(free)) / total if total else 1.0
+def page_scores(reference: Reference, html: str) -> Scores:
+    sample = reference.sample
+    entries = parse(html, sample.url or None).entries()
+    if sample.page_type in LISTS:
+        yield f"a list on a {sample.page_type} page", bool(entries)
+    else:
+        yield f"none on {sample.page_type} pages", not entries
+    if reference.posts:
+        yield "post F1", post_f1([entry["text"] for entry in entries], reference.posts)
+    if reference.entries:
+        yield from entry_scores(entries, reference.entries)
 
 
-def forum_pages(path: Path) -> Iterator[dict]:
-    opener = gzip.open if path.suffix == ".gz" else open
-    with opener(path, "rt", encoding="utf-8", newline="\n") as file:
-        yield from (page for page in map(json.loads, file) if "posts" in page)
+def entry_scores(entries: list[Entry], wanted: dict[str, dict]) -> Scores:
+    """The F1 of the entries by their URLs, and of those found, the share with each value right."""
+    found = {address(entry["url"] or ""): entry for entry in entries}
+    pairs = [(found[url], wanted[url]) for url in wanted if url in found]
+    yield "entry F1", 2 * len(pairs) / (len(found) + len(wanted))
+    checks = {
+        "title": lambda ours, right: word_scores(ours, right)[2] >= 0.66,
+        "price": lambda ours, right: Decimal(ours or -1) == Decimal(right),
+        "date": lambda ours, right: ours[:10] == right,
+    }
+    for key, check in checks.items():
+        results = [check(dict(ours)[key] or "", right[key]) for ours, right in pairs if right[key]]
+        if results:
+            yield f"entry {key}", fmean(results)
+
+
+def next_page_f1(path: Path, held_out: bool) -> float:
+    """A wrong URL counts as both a false and a missed one."""
+    counts: Counter[str] = Counter()
+    with lzma.open(path, "rt", encoding="utf-8", newline="\n") as file:
+        for page in map(json.loads, file):
+            if page["set"] == "paged" and is_held_out(page["url"]) == held_out:
+                url = parse(page["html"], page["url"]).next_url()
+                right = [unquote_plus(each.partition("#")[0]) for each in page["right"]]
+                is_right = unquote_plus(url or "") in right
+                counts.update(right=is_right, found=bool(url), wanted=bool(right))
+    return 2 * counts["right"] / (counts["found"] + counts["wanted"])
 
 
 def main() -> None:
-    options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument(
-        "file", type=Path, help="JSON Lines, gzipped or not, with html, url, site and posts"
-    )
-    path = options.parse_args().file
-    scores: dict[str, list[float]] = {}
-    for page in forum_pages(path):
-        records = parse(page["html"], page["url"]).records()
-        texts = [" ".join(unit["text"] for unit in record["units"]) for record in records]
-        scores.setdefault(page["site"], []).append(post_f1(texts, page["posts"]))
-    if not scores:
-        raise SystemExit(f"{path} holds no page with posts")
-
-    # The rules were tuned on every other site, in alphabetical order.
-    sites = sorted(scores)
-    for name, part in ("all", sites), ("tuned on", sites[::2]), ("held out", sites[1::2]):
-        if found := [score for site in part for score in scores[site]]:
-            print(f"{name:9} {len(part):3} sites {len(found):4} pages  post F1 {fmean(found):.3f}")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="the corpora, listings.jsonl and shops.jsonl.xz")
+    parser.add_argument("--held-out", action="store_true", help="that third of the sites, alone")
+    options = parser.parse_args()
+    scores: dict[str, tuple[list[float], list[float]]] = defaultdict(lambda: ([], []))
+    for reference in references(options.folder):
+        if is_held_out(reference.sample.url) == options.held_out:
+            html = reference.sample.html
+            for column, copy in enumerate((html, disguised(html))):
+                for name, score in page_scores(reference, copy):
+                    scores[name][column].append(score)
+    print(f"{'':30} pages as saved disguised")
+    for name, columns in sorted(scores.items()):
+        print(f"{name:30} {len(columns[0]):5}", *(f"{fmean(each or [0]):8.3f}" for each in columns))
+    print(f"next page F1 {next_page_f1(options.folder / 'shops.jsonl.xz', options.held_out):.3f}")
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from scrapy_biu.analysis.entries import Entry as Entry
     from scrapy_biu.analysis.metadata import Metadata as Metadata
     from scrapy_biu.analysis.pairs import Pair as Pair
     from scrapy_biu.analysis.product import Product as Product
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from scrapy_biu.changes.diff import diff as diff
     from scrapy_biu.crawl.addon import Addon as Addon
     from scrapy_biu.crawl.middleware import NormalizeMiddleware as NormalizeMiddleware
+    from scrapy_biu.crawl.pages import get_page as get_page
     from scrapy_biu.crawl.pipeline import BiuPipeline as BiuPipeline
     from scrapy_biu.crawl.site.spider import SiteSpider as SiteSpider
     from scrapy_biu.formats.chunking.chunks import Chunk as Chunk
@@ -29,6 +31,7 @@ else:
         "BiuPipeline": "crawl.pipeline",
         "Change": "changes.diff",
         "Chunk": "formats.chunking.chunks",
+        "Entry": "analysis.entries",
         "ItemChange": "changes.diff",
         "Metadata": "analysis.metadata",
         "NormalizeMiddleware": "crawl.middleware",
@@ -43,6 +46,7 @@ else:
         "Table": "analysis.tables",
         "Unit": "units.unit",
         "diff": "changes.diff",
+        "get_page": "crawl.pages",
         "parse": "page",
     }
     __all__ = list(_HOMES)

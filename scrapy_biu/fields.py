@@ -25,4 +25,5 @@ FIELDS = {
     "pairs": Field(list, "pair"),
     "records": Field(list, "record"),
     "product": Field(dict),
+    "entries": Field(list, "row"),
 }

@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
+from msgspec import to_builtins
+
 from scrapy_biu import limits
 from scrapy_biu.analysis.headline import Headline
 from scrapy_biu.analysis.shared import Analysis
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
     from parsel import Selector
     from scrapy.http import Response
 
+    from scrapy_biu.analysis.entries import Entry
     from scrapy_biu.analysis.metadata import Metadata
     from scrapy_biu.analysis.pairs import Pair
     from scrapy_biu.analysis.product import Product
@@ -132,6 +135,23 @@ class Page:
         if page.kind != "product":
             return None
         return read_product(page.offer, page.url or "", page.currency)
+
+    def entries(self) -> "list[Entry]":
+        """The records as flat rows.
+
+        Returns:
+            Dicts with `title`, `url`, `image`, `price`, `regular_price`, `currency`, `date`,
+            `author`, `text` and `xpath`: `None` where the page does not say.
+        """
+        from scrapy_biu.analysis.entries import page_entries
+
+        return page_entries(self._analysis)
+
+    def next_url(self) -> str | None:
+        """The absolute URL of the list's or thread's next page. A next article is none."""
+        from scrapy_biu.analysis.paging import next_url
+
+        return next_url(self._analysis)
 
     def markdown(self, *, links: bool = True, images: bool = True) -> str:
         """The page as Markdown, from its headline on: its main content, if that was labelled.
@@ -253,6 +273,14 @@ def main_text(page: Page) -> tuple[str, list[str]]:
     units = page._all_units[len(page._all_units) - len(lines) :]  # without the title
     others = (n for n, unit in enumerate(units) if unit["main"] and n not in headline.lines)
     return headline.text or "", [lines[number].text for number in others]
+
+
+def twin(page: Page) -> Page:
+    """A page that shares all with this one but its units, which are copies."""
+    other = object.__new__(Page)
+    units = to_builtins(page.units)
+    vars(other).update(vars(page), units=units, _all_units=tuple(units))
+    return other
 
 
 def report(page: Page) -> Report:

@@ -172,6 +172,7 @@ def test_main_only(export, site, format_, options, has_footer):
         ),
         ("biu-text", {"main_only": True}, "BIU_UNIT_FIELDS=text", "needs main in BIU_UNIT_FIELDS"),
         ("biu-csv", {"main_only": True}, "BIU_MAIN_CONTENT=0", "needs BIU_MAIN_CONTENT"),
+        ("biu-markdown", {}, "BIU_FIELD=", "needs the units, but BIU_FIELD is None"),
         ("biu-chunks", {"max_chars": 0}, "BIU_ENABLED=1", "max_chars must be"),
         ("biu-chunks", {"size": 9}, "BIU_ENABLED=1", "Unexpected options: size"),
     ],

@@ -87,6 +87,27 @@ def test_series(html, record):
     assert records(f"{MENU}<h1>List</h1><div>{html}</div>") == expected(record)
 
 
+@pytest.mark.parametrize("when", ["{n} hours ago", "hace {n} días", "{n}小时前", "wiki iliyopita"])
+@pytest.mark.parametrize("classes", [("post", "by", "text"), ("xk", "qz", "vb"), ("", "", "")])
+def test_posts_need_no_class_or_date_that_we_know(classes, when):
+    texts = [
+        PROSE,
+        "Thanks!",
+        f"{PROSE} It keeps for a year.",
+        "Which water do you use?",
+        PROSE[10:],
+    ]
+    post = "<div class='{}'><div class='{}'><b>ann{n}</b><p>{when}</div><p class='{}'>{text}</div>"
+    posts = (post.format(*classes, n=n, when=when.format(n=n), text=texts[n]) for n in range(5))
+    found = records(f"{MENU}<h1>Why?</h1><div>{''.join(posts)}</div>")
+    assert found == [f"ann{n} / {when.format(n=n)} / {texts[n]}" for n in range(5)]
+
+
+def test_cards_need_no_price_or_long_title():
+    card = "<div><a href=/p{n}><img src={n}.jpg></a><p><a href=/p{n}>Tea {n}</a></div>"
+    assert records(f"{MENU}<h1>Teas</h1><div>{each(card, 8)}</div>") == expected("Tea {n}", 8)
+
+
 def test_the_cards_of_a_grid_are_the_records_and_not_its_rows():
     assert (
         records(f"<div class=row>{each(CARD, 3)}</div>" * 3) == expected("Tea {n} / ${n}.50", 3) * 3

@@ -26,7 +26,7 @@ def column(html, key, **options):
 def test_the_public_names():
     names = {"Addon", "BiuPipeline", "NormalizeMiddleware", "Page", "ParseError", "Rules", "Unit"}
     names |= {"Chunk", "Metadata", "Pair", "Product", "Record", "SiteSpider", "Span", "Table"}
-    names |= {"Change", "ItemChange", "diff"}
+    names |= {"Change", "Entry", "ItemChange", "diff", "get_page"}
     assert {getattr(scrapy_biu, name).__name__ for name in dir(scrapy_biu)} == {*names, "parse"}
 
 

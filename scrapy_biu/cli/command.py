@@ -58,6 +58,10 @@ class BiuCommand(ScrapyCommand):
             "--url", help="the URL of a folder, or of a page on standard input, which is named -"
         )
 
+        parser.add_argument(
+            "--pages", type=int, metavar="N", help="follow each URL's list for up to N pages in all"
+        )
+
         group = parser.add_argument_group("Crawling a site")
         group.add_argument(
             "--crawl",

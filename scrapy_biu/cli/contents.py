@@ -29,6 +29,7 @@ class Contents(NamedTuple):
     failures: dict[str, str]  # the cause of each field that failed
     digest: bytes | None  # with BIU_DEDUPLICATE
     comparison: Comparison | None  # with a history
+    next_url: str | None  # with --pages
 
     @property
     def status(self) -> str | None:
@@ -46,6 +47,7 @@ class Job:
     images: bool
     count_tokens: str | None  # an import path, which each worker loads for itself
     chunk_options: Mapping[str, Any]  # other arguments of `Page.chunks`
+    pages: int  # of each list
 
 
 def contents(
@@ -82,7 +84,7 @@ def contents(
         found[name] = {"url": url, **config.item_values(units, values), **change}
     for name in methods:
         found[name] = {"url": url, name: values[name]}
-    return Contents(found, failures, digest, comparison)
+    return Contents(found, failures, digest, comparison, page.next_url() if job.pages > 1 else None)
 
 
 def _markdown(page: Page, url: str | None, job: Job) -> str:

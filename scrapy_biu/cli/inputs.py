@@ -72,6 +72,7 @@ class Input:
     saved_sheet: SheetReader | None = None
     capture: dict[str, str | None] = field(default_factory=dict)  # `warc_id` and `warc_date`
     progress: float | None = 1.0  # the share of its target that has been read, if that is known
+    earlier: tuple[str, ...] = ()  # with --pages, the URLs of its list's pages before it
 
 
 def targets(arguments: list[str]) -> Iterator[Target]:

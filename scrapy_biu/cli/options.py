@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+from dataclasses import replace
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from typing import Any
 from scrapy.utils.misc import load_object
 
 from scrapy_biu.cli.contents import DOCUMENT_FORMATS, Job
-from scrapy_biu.cli.formats import CHANGE_FORMATS, FORMATS
+from scrapy_biu.cli.formats import CHANGE_FORMATS, FORMATS, STANDARD_FEEDS
 from scrapy_biu.cli.inputs import STANDARD_INPUT, Served, Target
 from scrapy_biu.cli.outputs import STANDARD_OUTPUT, Destination
 from scrapy_biu.crawl.logs import cause
@@ -48,7 +49,7 @@ def job_for(opts: argparse.Namespace, config: Config, wanted: list[Destination])
     for option, needed in _FORMATS_OF_OPTION.items():
         if getattr(opts, option) is not None and formats.isdisjoint(needed):
             raise ValueError(f"{_flag(option)} needs --format {' or '.join(needed)}")
-    for option, too_low in (("max_chars", 0), ("max_tokens", 0), ("min_chars", -1)):
+    for option, too_low in (("max_chars", 0), ("max_tokens", 0), ("min_chars", -1), ("pages", 0)):
         if (limit := getattr(opts, option)) is not None and limit <= too_low:
             raise ValueError(f"{_flag(option)} must be above {too_low}, not {limit}")
     if (opts.max_tokens is None) != (opts.count_tokens is None):
@@ -65,14 +66,18 @@ def job_for(opts: argparse.Namespace, config: Config, wanted: list[Destination])
         flag = "--main" if opts.main else "--whole"
         raise ValueError(f"{flag} chooses among units, so it does not go with the XHTML")
     given = {name: getattr(opts, name) for name in _CHUNK_OPTIONS}
+    if opts.pages is not None and (opts.crawl or opts.diff):
+        raise ValueError("--pages follows one list, so it does not go with --crawl or --diff")
     return Job(
-        config,
+        # Whatever a project's items get, the formats that are made of units need them.
+        config if formats.issubset(STANDARD_FEEDS) else replace(config, has_units=True),
         formats,
         main_only=bool(config.main_content) and (opts.main or opts.whole or opts.crawl),
         links=not opts.no_links,
         images=not opts.no_images,
         count_tokens=opts.count_tokens,
         chunk_options={name: value for name, value in given.items() if value is not None},
+        pages=opts.pages or 1,
     )
 
 

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -92,6 +93,10 @@ class Outputs:
         if to.format == "folder":
             return Folder(Path(to.path)).write
         file = sys.stdout.buffer if to.path == STANDARD_OUTPUT else self._create(Path(to.path))
+        if to.format in ("product", "entries") and Path(to.path).suffix.lower() == ".csv":
+            table = feeds.CsvExporter(file, replace(self._job.config, has_units=False))
+            table.start_exporting()
+            return partial(_write_rows, table)
         if exporter := _exporter(to.format, file, self._job):
             exporter.start_exporting()
             self._stack.callback(exporter.finish_exporting)
@@ -118,6 +123,13 @@ class _TextWriter:
     def write(self, text: str) -> None:
         self._file.write((self._before + text).encode("utf-8", "backslashreplace"))
         self._before = self._between
+
+
+def _write_rows(table: feeds.CsvExporter, content: dict[str, Any]) -> None:
+    """Write a page's product, after the page's URL, or else each of its entries."""
+    product = content.get("product")
+    for row in [{"url": content["url"], **product}] if product else content.get("entries") or []:
+        table.export_item(row)
 
 
 def _exporter(format_: str, file: Any, job: Job) -> Any:

@@ -12,6 +12,7 @@ from scrapy.http import Response
 from scrapy.utils.defer import deferred_from_coro, maybe_deferred_to_future
 from tqdm import tqdm
 from twisted.internet.defer import Deferred
+from w3lib.url import safe_url_string
 
 from scrapy_biu.cli.contents import Contents, Job, contents
 from scrapy_biu.cli.inputs import Input, InputError, Inputs, Served, StoppedError, Target
@@ -32,6 +33,7 @@ from scrapy_biu.sources import load, portable, why_no_page
 _AHEAD_PER_WORKER = 8
 
 Result = Contents | Exception
+_InFlight = deque[tuple[Input, Deferred[Result]]]
 
 
 class Reader:
@@ -92,6 +94,16 @@ class Reader:
             self.tracker.save(can_go_on=is_job)
             say(f"Pages: {', '.join(f'{n:,} {status}' for status, n in counts.items()) or 'none'}.")
 
+    def next_page(self, page: Input, result: Result) -> Input | None:
+        """The page that `--pages` goes on to, unless its list is at an end or runs in a circle."""
+        if isinstance(result, Exception) or not (result.next_url and page.response):
+            return None
+        # As `response.follow` does, since a site in GBK expects its queries in GBK.
+        url = safe_url_string(result.next_url, getattr(page.response, "encoding", "utf-8"))
+        earlier = (*page.earlier, page.response.url)
+        is_wanted = len(earlier) < self._job.pages and url not in earlier
+        return Input(url, is_live=True, progress=None, earlier=earlier) if is_wanted else None
+
     def close(self) -> None:
         if self.tracker:
             self.tracker.history.close()
@@ -150,21 +162,20 @@ class ReadingSpider(Spider):
 
     async def start(self) -> AsyncIterator[Any]:
         """Read and write all pages. Each `None` gives the engine a turn, to notice Ctrl-C."""
-        reader = self.reader
-        in_flight: deque[tuple[Input, Deferred[Result]]] = deque()
+        reader, ahead = self.reader, _AHEAD_PER_WORKER * self.reader.config.workers
+        in_flight: _InFlight = deque()
         try:
             for page in self._inputs():
                 if page:
                     in_flight.append((page, reader.begin(page)))
-                if len(in_flight) > _AHEAD_PER_WORKER * reader.config.workers:
-                    await self._finish(*in_flight.popleft())
+                async for _ in self._finish_down_to(ahead, in_flight):
+                    yield
                 if reader.write_error:
                     return
                 yield
         except StoppedError:
             return
-        while in_flight and not reader.write_error:
-            await self._finish(*in_flight.popleft())
+        async for _ in self._finish_down_to(0, in_flight):
             yield
         reader.is_finished = True
 
@@ -182,8 +193,17 @@ class ReadingSpider(Spider):
                     page = replace(page, progress=(number + page.progress) / len(self.targets))
                 yield page
 
-    async def _finish(self, page: Input, coming: Deferred[Result]) -> None:
-        result = await maybe_deferred_to_future(coming)
+    async def _finish_down_to(self, most: int, in_flight: _InFlight) -> AsyncIterator[None]:
+        """Write pages until only so many are in flight. A list's next page goes before the rest."""
+        while len(in_flight) > most and not self.reader.write_error:
+            page, coming = in_flight.popleft()
+            result = await maybe_deferred_to_future(coming)
+            self._finish(page, result)
+            if following := self.reader.next_page(page, result):
+                in_flight.appendleft((following, self.reader.begin(following)))
+            yield
+
+    def _finish(self, page: Input, result: Result) -> None:
         if isinstance(result, Exception):
             self.reader.has_failed = True
             reason = result if isinstance(result, InputError) else cause(result)

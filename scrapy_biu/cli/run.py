@@ -39,6 +39,8 @@ def run(process: CrawlerProcessBase, arguments: list[str], opts: argparse.Namesp
             spider_arguments["targets"] = to_read = list(targets(arguments))
             spider_arguments["served"] = options.served_at(arguments, opts.url)
             options.check_standard_input(to_read)
+            if opts.pages and any(isinstance(t, Path) or t == STANDARD_INPUT for t in to_read):
+                raise ValueError("--pages fetches the next pages, so it takes URLs and no files")
         options.refuse_to_overwrite(spider_arguments.get("targets", []), wanted, job.config.history)
         job_folder = None
         if path := process.settings["JOBDIR"]:

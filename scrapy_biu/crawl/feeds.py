@@ -31,6 +31,7 @@ class _UnitExporter(BaseItemExporter):
     format: str
     needed_keys: tuple[str, ...] = ()
     main_by_default = False
+    needs_units = True  # or else, under BIU_FIELD = None, each item is one row
 
     def __init__(
         self, file: IO[bytes], config: Config, main_only: Any = None, **kwargs: Any
@@ -44,6 +45,8 @@ class _UnitExporter(BaseItemExporter):
         self._file = FeedFile(file, self.encoding or "utf-8")
         self._config = config
         self._has_field: set[bool] = set()  # whether each item so far had the units' field
+        if self.needs_units and not config.has_units:
+            raise ValueError(f"The {self.format} feed needs the units, but BIU_FIELD is None")
         if main_only not in (None, True, False):
             raise ValueError(f"main_only must be True or False, not {main_only!r}")
         self._main_only = self.main_by_default if main_only is None else main_only
@@ -60,10 +63,10 @@ class _UnitExporter(BaseItemExporter):
         return cls(file, read_config(crawler.settings), **kwargs)
 
     def export_item(self, item: Any) -> None:
-        adapter = ItemAdapter(item)
-        self._has_field.add(self._config.field in adapter)
-        units = adapter.get(self._config.field)
-        if isinstance(units, list) and units and isinstance(units[0], dict):
+        adapter, has_units = ItemAdapter(item), self._config.has_units
+        self._has_field.add(self._config.field in adapter or not has_units)
+        units: Any = adapter.get(self._config.field) if has_units else []
+        if not has_units or (isinstance(units, list) and units and isinstance(units[0], dict)):
             for text in self._texts(adapter, units):
                 self._file.write(text)
 
@@ -93,6 +96,8 @@ class _UnitExporter(BaseItemExporter):
 class _RowExporter(_UnitExporter):
     """Writes each unit or chunk as a row, beside the other fields of its item."""
 
+    needs_units = False
+
     def _parts(self, item: ItemAdapter, units: list[Unit]) -> list[dict[str, Any]]:
         return [
             {"position": position, **unit}
@@ -101,13 +106,15 @@ class _RowExporter(_UnitExporter):
         ]
 
     def _rows(self, item: ItemAdapter, units: list[Unit]) -> Iterator[dict[str, Any]]:
-        parts = self._parts(item, units)
+        parts = self._parts(item, units) if self._config.has_units else [{}]
         if not parts:
             return
         shared = {
             f"item_{name}" if name in parts[0] else name: self._value(item, name)
             for name in item.field_names()
-            if name not in self._config.item_fields or name == self._config.metadata_field
+            if name not in self._config.item_fields
+            or name == self._config.metadata_field
+            or not self._config.has_units
         }
         columns = self._columns(list(parts[0]))
         for part in parts:
@@ -195,6 +202,7 @@ class ChunksExporter(JsonLinesExporter):
     """A line of JSON for each chunk. It takes the arguments of `Page.chunks`."""
 
     format = "biu-chunks"
+    needs_units = True
     needed_keys = chunks.NEEDED_KEYS
     main_by_default = True
 

@@ -12,6 +12,7 @@ from twisted.internet.defer import DeferredLock
 from scrapy_biu.crawl.change_feeds import FeedWatch
 from scrapy_biu.crawl.duplicates import Duplicates
 from scrapy_biu.crawl.logs import count, failed, report_failure, warn
+from scrapy_biu.crawl.pages import pages_of
 from scrapy_biu.crawl.settings import Config
 from scrapy_biu.crawl.tracking import UNCHANGED, Tracker, is_duplicate
 from scrapy_biu.crawl.values import Packed, packed_values, sheet_urls
@@ -52,11 +53,8 @@ class Segmenter:
         self._watch = self._tracker and FeedWatch(crawler, self._tracker)
         self._page_order = DeferredLock()
         self._has_warned_of_repeats = False
-        self._fetcher = None
-        if config.linked_sheets:
-            from scrapy_biu.crawl.stylesheets.fetcher import SheetFetcher
-
-            self._fetcher = SheetFetcher(crawler, config.stylesheet_domains)
+        pages = pages_of(crawler)
+        self._fetcher, self._parsed = pages.fetcher, pages.parsed
 
     @property
     def waits(self) -> bool:
@@ -83,9 +81,10 @@ class Segmenter:
         try:
             if self._is_to_segment(response, result):
                 rules = config.rules_for(option)
-                document = load(response, None, config.max_size, rules.scripts_ran)
+                page = self._parsed.pop(response, None)
+                source = page or load(response, None, config.max_size, rules.scripts_ran)
                 past = self._tracker.past(response) if self._tracker else None
-                self._store(response, result, packed_values(document, config, rules, None, past))
+                self._store(response, result, packed_values(source, config, rules, None, past))
         except Exception as error:
             report_failure(self._crawler, response, error)
         return self._next_values(result, response.url)
@@ -126,6 +125,9 @@ class Segmenter:
 
     async def _segment_async(self, response: Response, option: object) -> Packed:
         config, rules = self._config, self._config.rules_for(option)
+        past = self._tracker.past(response) if self._tracker else None
+        if page := self._parsed.pop(response, None):
+            return packed_values(page, config, rules, None, past)
         source = (
             portable(response, config.max_size, rules.scripts_ran)
             if config.workers
@@ -138,7 +140,6 @@ class Segmenter:
             else:
                 urls = await self._workers.run(sheet_urls, source)
             sheets = await self._fetcher.sheets_for(response, urls)
-        past = self._tracker.past(response) if self._tracker else None
         return await self._workers.run(packed_values, source, config, rules, sheets, past)
 
     def _is_to_segment(self, response: Response, result: _Result) -> bool:
@@ -167,7 +168,8 @@ class Segmenter:
         packed = result.packed
         repeated_bytes = result.items * len(packed.data)
         result.items += 1
-        is_wasteful = packed.units and (result.items >= _MANY_ITEMS or repeated_bytes > _MANY_BYTES)
+        has_units = self._config.has_units and packed.units
+        is_wasteful = has_units and (result.items >= _MANY_ITEMS or repeated_bytes > _MANY_BYTES)
         if is_wasteful and not self._has_warned_of_repeats:
             self._has_warned_of_repeats = True
             warn(self._crawler, _REPEATED, url)

@@ -35,6 +35,7 @@ class Config:
     normalize: Normalize = True
     attach: Literal["all", "first"] = "all"
     field: str = "bius"
+    has_units: bool = True  # whether items get that field
     unit_fields: tuple[str, ...] = KEYS
     spans: bool = False
     main_content: bool | Literal["whole"] = False
@@ -52,7 +53,8 @@ class Config:
     @property
     def item_fields(self) -> dict[str, Field]:
         """All that is to be filled, the units included, by its name on an item."""
-        fields = {self.field: _UNITS} | {key: FIELDS[name] for name, key in self.fields.items()}
+        fields = {self.field: _UNITS} if self.has_units else {}
+        fields |= {key: FIELDS[name] for name, key in self.fields.items()}
         return fields | ({self.change_field: _CHANGE} if self.history else {})
 
     @property
@@ -67,7 +69,8 @@ class Config:
 
     def item_values(self, units: list[Unit], values: Mapping[str, Any]) -> dict[str, Any]:
         """The units and the values of the wanted fields, by their names on an item."""
-        return {self.field: units} | {key: values[name] for name, key in self.fields.items()}
+        own = {self.field: units} if self.has_units else {}
+        return own | {key: values[name] for name, key in self.fields.items()}
 
     def normalize_for(self, overrides: object) -> Normalize:
         """How far to repair a request's response, given its `meta["biu"]`."""
@@ -109,6 +112,9 @@ def read_config(settings: BaseSettings) -> Config:
             alike = get_close_matches(name.upper(), _SETTINGS, n=1)
             hint = f" Did you mean {alike[0]}?" if alike else ""
             raise ValueError(f"{name} is not a setting of scrapy-biu.{hint}")
+        if name == "BIU_FIELD" and settings[name] in (None, ""):  # "" is for the command line
+            options["has_units"] = False
+            continue
         if settings[name] is None:
             continue
         option = name.removeprefix("BIU_").removeprefix("DELETE_").lower()
@@ -122,7 +128,7 @@ def read_config(settings: BaseSettings) -> Config:
             raise ValueError(f"{name} is wrong: {error}") from None
     fields = {name: key for name in FIELDS if (key := options.pop(f"{name}_field", None))}
     config = Config(rules, fields, **options)
-    taken = {config.field: "BIU_FIELD"}
+    taken = {config.field: "BIU_FIELD"} if config.has_units else {}
     if config.only_changed and not config.history:
         raise ValueError("BIU_ONLY_CHANGED needs BIU_HISTORY")
     for name, key in (fields | ({"change": config.change_field} if config.history else {})).items():

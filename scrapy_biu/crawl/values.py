@@ -44,7 +44,7 @@ def sheet_urls(source: Markup | Document) -> list[str]:
 
 
 def packed_values(
-    source: Markup | Document,
+    source: Markup | Document | Page,
     config: Config,
     rules: Rules,
     sheets: Mapping[str, str] | None,
@@ -53,9 +53,11 @@ def packed_values(
     """Segment a page, and work out all that goes on its items."""
     needs_all_keys = past or any(FIELDS[name].needs_all_keys for name in config.fields)
     keys = {*config.unit_keys, *(KEYS if needs_all_keys else ())}
-    document = as_document(source)
-    page = Page(document, rules, config.main_content, keys, sheets)
-    comparison = past and compare(past, document, page.units, config, rules, sheets)
+    if isinstance(source, Page):
+        page, sheets = source, source._sheets
+    else:
+        page = Page(as_document(source), rules, config.main_content, keys, sheets)
+    comparison = past and compare(past, page._document, page.units, config, rules, sheets)
     digest = text_digest(page) if config.deduplicate else None
     values, failures = field_values(page, config.fields, config.unit_keys)
     item = config.item_values(page.units, values)

@@ -105,6 +105,11 @@ _FINER_WORDS = {
     "thread": "question* thread* discussion* forum* bbs viewtopic viewthread",
     "goods": "product produkt produit producto prodotto produto goods pdp sku",
     "stock": "stock* availab* inventory kucun",
+    "name": "name productname",
+    "pager": "pagina* pager* paging pages pagenav* pagelink* pagebar pagelist fenye",
+    "next": "next nextpage* nextlink nextpostslink nxt",
+    "current": "current cur curr active selected on",
+    "disabled": "disabled",
     "former": """old oldprice was wasprice compare original strike* crossed rrp msrp uvp listprice
         list-price previous before regular-price price-regular market-price""",
 }

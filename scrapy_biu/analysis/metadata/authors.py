@@ -84,6 +84,13 @@ def find_authors(data: Declarations, credits: Credits, site: Site, is_dated: boo
     return _distinct(_bare_name(credits.near, site) or the_site) if is_dated else []
 
 
+def credited_names(credit: Credit) -> list[str]:
+    """The authors that one line names, by a label such as "By" or else by its markup."""
+    return _distinct(
+        _labelled_names(credit.before, credit.text, _NEAR_LABEL) or _marked_names(credit)
+    )
+
+
 def _overrules(credit: Credit, byline: list[str], declared: list[str]) -> bool:
     """Whether a byline names other people than are declared, as when an assistant put a post up."""
     is_other = set(words(" ".join(byline))).isdisjoint(words(" ".join(declared)))

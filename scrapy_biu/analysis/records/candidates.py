@@ -2,56 +2,52 @@
 
 from collections import Counter
 from itertools import pairwise, takewhile
-from typing import NamedTuple
 
 from scrapy_biu.analysis.blocks import Block
-from scrapy_biu.analysis.records.evidence import Evidence, Field, FieldType
+from scrapy_biu.analysis.records.evidence import Evidence, FieldType
 from scrapy_biu.analysis.records.groups import Run, likeness
 from scrapy_biu.markup import tags
 
 _AGREEING_SHARE = 0.7  # the share of blocks that must agree on a field or a gap
 _MOST_SIBLINGS_IN_A_RECORD = 8
 _STRENGTH: dict[FieldType, float] = {"byline": 1.0, "price": 1.0, "title": 0.7}
+_SAME_TEMPLATE = 0.6  # of `likeness`
 
 
-class Series(NamedTuple):
-    """Records in document order, and the type of field that marks them."""
-
-    runs: list[Run]
-    marked_by: FieldType
-    strength: float  # up to 1, where every record has a field of the most telling type
-
-
-def candidate(group: list[Block], evidence: Evidence) -> Series | None:
-    """The series in a group, if the same field comes back from block to block."""
-    fields = {
-        block: evidence.fields(block.start, block.end)
-        for block in group
-        if block not in evidence.margins
-    }
-    counts = Counter(field for found in fields.values() for field in found)
-    if not counts:
-        return None
-    field = max(counts, key=lambda field: counts[field] * _STRENGTH[field.type])
-    if counts[field] < 2:
-        return None
-    marked = [block for block in fields if _has_type(fields[block], field)]
-    strength = _STRENGTH[field.type]
-    if counts[field] >= _AGREEING_SHARE * len(fields):
-        blocks = _without_strays(list(fields), marked)
-        runs = _with_siblings(blocks) or _alone(blocks)
-        return Series(runs, field.type, strength * counts[field] / len(blocks))
+def candidate(group: list[Block], evidence: Evidence) -> list[Run]:
+    """The records in a group, in document order: blocks with the same field, or else template."""
+    blocks = [block for block in group if block not in evidence.margins]
+    # A grid's class may well call it "related" or "facets", but a `nav` is no mistake.
+    if len(blocks) < 2 and not any(box.tag == "nav" for box in group[0].box.around.asides):
+        blocks = group
+    marked = _with_same_field(blocks, evidence) or _with_same_template(blocks)
+    if len(marked) < 2:
+        return []
+    kept = _without_strays(blocks, marked)
     # Rows that take turns, such as a post's byline and its text, can look alike.
-    marked = [block for block in fields if field in fields[block]]
-    if len(marked) > 2 and (runs := _with_siblings(marked)):
-        return Series(runs, field.type, strength * _AGREEING_SHARE)
-    if len(marked) > 2 and len(marked) >= len(fields) / 2:
-        return Series(_alone(marked), field.type, strength * len(marked) / len(fields))
-    return None
+    take_turns = len(marked) < _AGREEING_SHARE * len(blocks)
+    return _widened(_with_siblings(marked if take_turns else kept) or _alone(kept))
 
 
-def _has_type(fields: list[Field], wanted: Field) -> bool:
-    return any(field.type == wanted.type for field in fields)
+def _with_same_field(blocks: list[Block], evidence: Evidence) -> list[Block]:
+    """The blocks with the field that comes back most often, if a good part of them have it."""
+    fields = {block: evidence.fields(block.start, block.end) for block in blocks}
+    counts = Counter(field for found in fields.values() for field in found)
+    field = max(counts, key=lambda field: counts[field] * _STRENGTH[field.type], default=None)
+    if field is None or counts[field] < max(2, len(blocks) / 3):
+        return []
+    if counts[field] < _AGREEING_SHARE * len(blocks):
+        return [block for block in blocks if field in fields[block]]
+    return [block for block in blocks if any(each.type == field.type for each in fields[block])]
+
+
+def _with_same_template(blocks: list[Block]) -> list[Block]:
+    """The blocks that are built like the commonest one. Bare paragraphs have no template."""
+    shapes = Counter(block.shape for block in blocks)
+    template = max(shapes, key=lambda shape: shapes[shape] * shape.bit_count(), default=0)
+    if template.bit_count() < 2 and all(block.end - block.start == 1 for block in blocks):
+        return []
+    return [block for block in blocks if likeness(block.shape, template) >= _SAME_TEMPLATE]
 
 
 def _without_strays(blocks: list[Block], marked: list[Block]) -> list[Block]:
@@ -71,6 +67,15 @@ def _without_strays(blocks: list[Block], marked: list[Block]) -> list[Block]:
 
 def _alone(blocks: list[Block]) -> list[Run]:
     return [Run(block, block.start, block.end) for block in blocks]
+
+
+def _widened(runs: list[Run]) -> list[Run]:
+    """Where every record has a wrapper to itself, that is the record."""
+    while True:
+        parents = dict.fromkeys(run.block.parent for run in runs)
+        if len(parents) < len(runs):
+            return runs
+        runs = [Run(parent, parent.start, parent.end) for parent in parents if parent]
 
 
 def _with_siblings(blocks: list[Block]) -> list[Run]:

@@ -3,7 +3,6 @@
 from collections import Counter
 
 from scrapy_biu.analysis.blocks import Block, ancestors, is_within
-from scrapy_biu.analysis.records.candidates import Series
 from scrapy_biu.analysis.records.evidence import Evidence
 from scrapy_biu.analysis.records.groups import Run, likeness
 
@@ -15,24 +14,12 @@ _FEWEST_TEMPLATE_PARTS = 3
 _LONGEST_OPENING = 1500
 
 
-def completed(series: Series, evidence: Evidence) -> list[Run]:
+def completed(runs: list[Run], evidence: Evidence) -> list[Run]:
     """All the records in document order. One may lie inside another, as a reply does."""
-    runs = _widened(series.runs)
     template = _template(runs)
-    runs += _lookalikes(runs, template, series, evidence)
-    runs.sort(key=lambda run: run.start)
-    if series.marked_by == "byline" and (opening := _opening_post(runs, template, evidence)):
-        runs.insert(0, opening)
-    return runs
-
-
-def _widened(runs: list[Run]) -> list[Run]:
-    """Where every record has a wrapper to itself, that is the record."""
-    while True:
-        parents = dict.fromkeys(run.block.parent for run in runs)
-        if len(parents) < len(runs):
-            return runs
-        runs = [Run(parent, parent.start, parent.end) for parent in parents if parent]
+    runs = sorted(runs + _lookalikes(runs, template, evidence), key=lambda run: run.start)
+    opening = _opening_post(runs, template, evidence)
+    return [opening, *runs] if opening else runs
 
 
 def _template(runs: list[Run]) -> int:
@@ -46,13 +33,14 @@ def _template(runs: list[Run]) -> int:
     return template
 
 
-def _lookalikes(runs: list[Run], template: int, series: Series, evidence: Evidence) -> list[Run]:
+def _lookalikes(runs: list[Run], template: int, evidence: Evidence) -> list[Run]:
     """Blocks from the same template at another depth: nested replies, or a second grid."""
     parts = template.bit_count()
     if parts < _FEWEST_TEMPLATE_PARTS:
         return []
     kinds = {run.block.kind for run in runs}
     taken = {run.block for run in runs}
+    types = set.intersection(*(_field_types(run.start, run.end, evidence) for run in runs))
     above = ancestors(taken)
     enclosing: dict[Block | None, Block] = {}  # the record that a block is in
     found = []
@@ -65,7 +53,7 @@ def _lookalikes(runs: list[Run], template: int, series: Series, evidence: Eviden
             and block not in above
             and block not in evidence.margins
             and (block.shape & template).bit_count() >= _SAME_TEMPLATE * parts
-            and any(f.type == series.marked_by for f in evidence.fields(block.start, block.end))
+            and types <= _field_types(block.start, block.end, evidence)
             and (outer is None or _is_reply(block, outer, evidence))
         ):
             found.append(Run(block, block.start, block.end))
@@ -75,6 +63,10 @@ def _lookalikes(runs: list[Run], template: int, series: Series, evidence: Eviden
         elif outer:
             enclosing[block] = outer
     return found
+
+
+def _field_types(start: int, end: int, evidence: Evidence) -> set[str]:
+    return {field.type for field in evidence.fields(start, end)}
 
 
 def _is_reply(block: Block, post: Block, evidence: Evidence) -> bool:

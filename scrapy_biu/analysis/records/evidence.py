@@ -5,8 +5,9 @@ Sizes are in UTF-8 bytes, since a Chinese character says about as much as three 
 
 import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterable
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Literal, NamedTuple
 
 from scrapy_biu import limits
@@ -23,11 +24,13 @@ MAX_FIELD_LINES = 50_000
 _LONGEST_BYLINE = 160
 _SHORTEST_PROSE = 100
 _SHORTEST_TITLE = 12
+_LONGEST_WORDING = 100
 # A record's own date, price or title is among its first or last few fields, with little prose
 # between it and that end.
 _FIELDS_AT_AN_END = 6
 _PROSE_BESIDE_A_FIELD = 400
 
+_NO_DIGITS = str.maketrans("", "", "0123456789")
 _SENTENCE = re.compile(r"[a-z]{3}[.!?]$|[。！？；]$")
 
 _BYLINE = hint_mask("author user date")
@@ -60,17 +63,17 @@ class Evidence:
     """The measurements of one page, which must have a line.
 
     Attributes:
-        blocks, kind: Those of the page. `owners` has the block that owns each line.
+        page, blocks: The page and its blocks. `owners` has the block that owns each line.
         margins: The blocks in a menu, a sidebar, a footer or the like.
         headline: The number of the line that heads the content, or 0.
         size, plain: The size of all text, and of the text outside links.
         prose: The size of the running text outside the margins.
-        titles: The number of titles. A link around several lines is one.
+        counts: The number of bylines, prices, images and so on, by name.
     """
 
     def __init__(self, page: Analysis) -> None:
         lines = page.lines
-        self.blocks, self.owners, self.kind = page.blocks, page.blocks.owners, page.kind
+        self.page, self.blocks, self.owners = page, page.blocks, page.blocks.owners
         sizes = [len(line.text.encode()) for line in lines]
         plain = [size - _linked_size(line) for line, size in zip(lines, sizes, strict=True)]
         self.size, self.plain = Tally(sizes), Tally(plain)
@@ -81,11 +84,7 @@ class Evidence:
             for owner, size in zip(self.owners, plain, strict=True)
         )
         types = _all_field_types(page, sizes, plain)
-        targets = [line.links[0][0] if line.links else None for line in lines]
-        self.titles = Tally(
-            "title" in found and target != previous
-            for found, target, previous in zip(types, targets, [None, *targets], strict=False)
-        )
+        self.counts = {name: Tally(each) for name, each in _line_counts(page, types).items()}
         self._field_lines = [number for number, found in enumerate(types) if found]
         self._types = types
 
@@ -122,6 +121,26 @@ class Evidence:
             if block.parent in found or (not is_wrapper and block.markup.hints & _MARGIN):
                 found.add(block)
         return found
+
+
+def _line_counts(page: Analysis, types: list[tuple[FieldType, ...]]) -> dict[str, Iterable[int]]:
+    """What each line has, of the things that tell a record from a paragraph or a menu's entry."""
+    lines = page.lines
+    targets = [line.links[0][0].partition("#")[0] if line.links else "" for line in lines]
+    images = Counter(embed.line for embed in page.reading.embeds if embed.box.tag == "img")
+    # A template repeats its own words, such as "Reply" or "Posts: 12", in any language.
+    wordings = [line.text[:_LONGEST_WORDING].translate(_NO_DIGITS) for line in lines]
+    times_said = Counter(wordings)
+    return {
+        "bylines": ["byline" in found for found in types],
+        "prices": ["price" in found for found in types],
+        "titles": ["title" in found for found in types],
+        "targets": [bool(one) and one != before for before, one in pairwise(["", *targets])],
+        "images": [images[number] for number in range(len(lines))],
+        "headings": [line.place.kind == "heading" for line in lines],
+        "code": [line.place.kind == "code" for line in lines],
+        "stock lines": [times_said[wording] > 2 for wording in wordings],
+    }
 
 
 def _linked_size(line: Line) -> int:

@@ -1,0 +1,1 @@
+"""Fitting the network that picks the records of a page: `python -m training.series FOLDER`."""
