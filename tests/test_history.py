@@ -14,6 +14,7 @@ import pytest
 from scrapy.exceptions import CloseSpider
 from scrapy.extensions.feedexport import FileFeedStorage
 
+from scrapy_biu import SiteSpider
 from scrapy_biu.changes.history import History
 from tests.crawling import ADDON, PageSpider, Reply, Site, crawl
 from tests.test_diff import OTHER, RULE, brief
@@ -238,6 +239,18 @@ def test_among_duplicates_the_known_url_wins(site, tmp_path):
     second = night(site, tmp_path, ["/a", "/z"], **options)
     assert site.requests[1][0] == "/a"
     assert (second.rows, list(second.changes)) == ([], ["z"])
+
+
+class OwnSiteSpider(SiteSpider):
+    name = "own"
+
+    def __init__(self, urls):
+        super().__init__(start_urls=urls)
+
+
+def test_a_site_spider_asks_for_known_pages_even_if_its_start_is_gone(edited, tmp_path):
+    result = night(edited, tmp_path, ["/"], OwnSiteSpider, AUTOTHROTTLE_ENABLED=False)
+    assert statuses(result.rows) == THREE
 
 
 def change_file(path, statement):
