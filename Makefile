@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint docs
 
 demo: $(VENV)/package
 	$(BIN)/python example_project/demo.py demo-output
@@ -18,9 +18,16 @@ lint: $(VENV)/tools
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+docs: $(VENV)/sphinx
+	$(BIN)/python -m sphinx --fail-on-warning --fresh-env --quiet docs docs/_build
+
 $(VENV)/package: setup.cfg
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+$(VENV)/sphinx: $(VENV)/package
+	$(BIN)/python -m pip install --quiet --editable '.[docs]'
 	touch $@
 
 $(VENV)/tools: $(VENV)/package

@@ -12,8 +12,8 @@ ADDONS = {"scrapy_biu.Addon": 500}
 # For a crawler that already runs: selectors see the repaired page, and `response.text` stays.
 BIU_NORMALIZE = "tree"
 
-# For a RAG corpus: the main content, its code and formulas, and a title and date to cite.
-BIU_MAIN_CONTENT = True
+# For a RAG corpus: each whole document, its code and formulas, and a title and date to cite.
+BIU_MAIN_CONTENT = "whole"
 BIU_SPANS = True
 BIU_METADATA_FIELD = "metadata"
 

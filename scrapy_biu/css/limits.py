@@ -1,4 +1,4 @@
-"""The limits on style sheets. See docs/stylesheets.rst.
+"""The limits on style sheets. See docs/limits.rst.
 
 A linked sheet that is past one is passed over, so it never costs a page its units.
 """
