@@ -1,14 +1,16 @@
-"""Pages with reference texts: WCXB and magic-html in their public layouts, and one file of more."""
+"""Pages with reference texts: two benchmarks in their public layouts, and files of more."""
 
 import argparse
 import gzip
 import json
+import lzma
 import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from tldextract import TLDExtract
 
@@ -24,9 +26,10 @@ class Sample:
 
     corpus: str
     page_type: str
-    url: str
+    url: str  # or the name of a manual, or of the service whose terms these are
     reference: str
     source: Path | str = field(repr=False)  # the page's file, or its markup
+    allowed: str | None = None  # all the text of the content element, if that is known
 
     @property
     def html(self) -> str:
@@ -40,12 +43,17 @@ class Sample:
     @cached_property
     def site(self) -> str:
         """The registered domain less its suffix: a shop's .com and .de share their templates."""
-        return _split_host(self.url).domain
+        return self.url.lower() if self.is_exact else _split_host(self.url).domain
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether the reference was cut out by a selector, and so leaves out no line by taste."""
+        return self.allowed is not None
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Let a command be told the two arguments of `samples`."""
-    parser.add_argument("folder", type=Path, help="holds wcxb/ and magic-html/")
+    parser.add_argument("folder", type=Path, help="holds wcxb/, magic-html/ and the other corpora")
     parser.add_argument("--more-pages", type=Path, help=f"by default FOLDER/{MORE_PAGES}, if any")
 
 
@@ -54,14 +62,20 @@ def samples(folder: Path, more_pages: Path | None = None) -> list[Sample]:
     found = [*_wcxb(folder), *_magic_html(folder)]
     if not found:
         raise FileNotFoundError(f"{folder} holds neither wcxb/dev nor magic-html")
-    if more_pages or (folder / MORE_PAGES).exists():
-        found += _more_pages(more_pages or folder / MORE_PAGES)
-    return found
+    if more_pages and not more_pages.exists():
+        raise FileNotFoundError(f"{more_pages} does not exist")
+    found += _more_pages(more_pages or folder / MORE_PAGES)
+    return [*found, *_manuals(folder), *_legal_documents(folder)]
 
 
 def words(text: str) -> list[str]:
     """Each Chinese character counts as a word."""
     return _WORD.findall(text.lower())
+
+
+def letter_words(text: str) -> list[str]:
+    """The words without underscores, which mark emphasis in the references that are Markdown."""
+    return words(text.replace("_", " "))
 
 
 def word_scores(found: str, reference: str) -> tuple[float, float, float]:
@@ -101,11 +115,34 @@ def _magic_html(folder: Path) -> Iterator[Sample]:
 
 
 def _more_pages(path: Path) -> Iterator[Sample]:
-    with gzip.open(path, "rt", encoding="utf-8") as file:
-        for page in map(json.loads, file):
-            page_type = "forum" if page["set"] == "forums" else "article"
-            url = page["url"] or _most_linked_host(page["html"])
-            yield Sample(page["set"], page_type, url, page["text"], page["html"])
+    for page in _records(path):
+        page_type = "forum" if page["set"] == "forums" else "article"
+        url = page["url"] or _most_linked_host(page["html"])
+        yield Sample(page["set"], page_type, url, page["text"], page["html"])
+
+
+def _manuals(folder: Path) -> Iterator[Sample]:
+    for name in ("manuals", "more-manuals"):
+        for page in _records(folder / f"{name}.jsonl.xz"):
+            text, allowed = page["text"], page["allowed"]
+            yield Sample(name, "documentation", page["site"], text, page["html"], allowed)
+
+
+def _legal_documents(folder: Path) -> Iterator[Sample]:
+    """One snapshot of each document. An id is the document's name and then its version."""
+    seen = set()
+    for pair in _records(folder / "changes.jsonl.xz"):
+        if (name := pair["id"].rpartition(" ")[0]) not in seen:
+            seen.add(name)
+            yield Sample("legal", "legal", pair["site"], pair["text"], pair["new"], pair["text"])
+
+
+def _records(path: Path) -> Iterator[dict[str, Any]]:
+    """The objects of a compressed JSON Lines file, if it exists."""
+    if path.exists():
+        opener = gzip.open if path.suffix == ".gz" else lzma.open
+        with opener(path, "rb") as file:
+            yield from map(json.loads, file)
 
 
 def _most_linked_host(html: str) -> str:

@@ -1,126 +1,88 @@
-"""Fits the network by gradient descent, a few pages at a step."""
+"""Fits the model: the vocabulary, the first network, and the second on the first one's guesses."""
 
-from collections import defaultdict
-from dataclasses import replace
+import zlib
+from itertools import groupby
+from pathlib import Path
 
 import numpy as np
 
-from scrapy_biu.analysis.label.arrays import Array
+from scrapy_biu.analysis.label.arrays import Array, chance
+from scrapy_biu.analysis.label.context import PAGE_TYPES, context_features
 from scrapy_biu.analysis.label.features import vocabulary_features
-from scrapy_biu.analysis.label.network import Network, chance, logarithmic
-from scrapy_biu.analysis.label.wording import Vocabulary
+from scrapy_biu.analysis.label.network import Model, log_odds, table
+from training.descent import fit_layers
 from training.examples import Example
+from training.loss import line_weights
 from training.vocabulary import Tally
 
-_FIRST_WIDTH, _SECOND_WIDTH = 96, 32
-_EPOCHS = 7  # more only learns the references' quirks
-_PAGES_A_STEP = 6
-_LEARNING_RATE = 0.003
-_WARM_UP_STEPS = 30
-_WEIGHT_DECAY = 0.3
-_DROPOUT = 0.3
-_MAX_LINE_WEIGHT = 0.3
-_CHINESE_WEIGHT = 2
-_PAGE_TYPE_WEIGHT = 0.2
+_FIRST_WIDTHS, _SECOND_WIDTHS = [64], [64, 32]
+_PARTS = 3
+_TYPE_OF = {
+    "article": "article",
+    "forum": "thread",
+    **dict.fromkeys(("documentation", "legal"), "reference"),
+    **dict.fromkeys(("product", "collection", "listing"), "shop"),
+}
 
 
-def fit_network(examples: list[Example], seed: int = 0) -> Network:
-    """Train a network. The same examples and seed give the same one."""
+def fit_model(examples: list[Example], seed: int = 0) -> Model:
+    """Train a model. The same examples and seed give the same one."""
     random = np.random.default_rng(seed)
-    tally = Tally(examples)
-    tables = _tables(examples, tally)
-    typical = np.concatenate([table[::5] for table in tables])
-    mean, scale = typical.mean(0), 1 / (typical.std(0) + 0.05)
-    for table in tables:
-        table -= mean
-        table *= scale / (1 - _DROPOUT)
-    network = _untrained(examples[0], tally.vocabulary(), random)
-    optimizer = _AdamW(network.weights)
-    steps = [
-        step
-        for _ in range(_EPOCHS)
-        for step in np.array_split(
-            random.permutation(len(examples)), len(examples) // _PAGES_A_STEP
-        )
-    ]
-    # Drawing a new dropout mask at each step would take half the time, so each is cut from this.
-    masks = random.random(2 * max(table.size for table in tables)) > _DROPOUT
-    for number, step in enumerate(steps):
-        of_pages = []
-        for index in step:
-            table, start = tables[index], random.integers(len(masks) // 2)
-            kept = masks[start : start + table.size].reshape(table.shape)
-            of_pages.append(_gradients(network, examples[index], table * kept))
-        rate = _LEARNING_RATE * min((number + 1) / _WARM_UP_STEPS, 1 - number / len(steps))
-        optimizer.step([sum(parts) for parts in zip(*of_pages, strict=True)], rate)
-    # With the scaling folded into the first layer, the package need not know of it.
-    first = network.first * scale[:, None]
-    return replace(network, first=first, first_bias=network.first_bias - mean @ first)
+    examples = sorted((each for each in examples if each.is_sound), key=_site)
+    tally = Tally([each for each in examples if not each.is_varied])
+    lengths = [len(each.main) for each in examples]
+    rows = _inputs(examples, tally)
+    targets = np.concatenate([_targets(each) for each in examples], dtype=np.float32)
+    weights = np.concatenate([line_weights(each) for each in examples], dtype=np.float32)
+    weights = weights.repeat([1, 1, len(PAGE_TYPES)], axis=1)
+    first = fit_layers(rows, targets, weights, _FIRST_WIDTHS, random)
+
+    # The second network must learn from guesses that are no better than they will be on a new
+    # site, so each comes from a network that has not seen the page's site.
+    parts = np.repeat([zlib.crc32(_site(each).encode()) % _PARTS for each in examples], lengths)
+    guesses = np.empty_like(targets)
+    for part in np.unique(parts):
+        inside = parts == part
+        unaware = fit_layers(rows, targets, weights * ~inside[:, None], _FIRST_WIDTHS, random)
+        guesses[inside] = log_odds(unaware, rows[inside])
+    guessed = [*zip(examples, np.split(guesses, np.cumsum(lengths)[:-1]), strict=True)]
+    contexts = [table(context_features(each.layout, guess)) for each, guess in guessed]
+    rows = np.hstack((rows, np.ascontiguousarray(np.concatenate(contexts))))
+    by_page = [line_weights(each, chance(guess[:, 0]))[:, :2] for each, guess in guessed]
+    weights = np.concatenate(by_page, dtype=np.float32)
+    second = fit_layers(rows, targets[:, :2], weights, _SECOND_WIDTHS, random)
+
+    vocabulary = tally.vocabulary()
+    features = (*vocabulary_features(examples[0].layout, vocabulary), *examples[0].features)
+    return Model(first, second, features, vocabulary)
 
 
-def _tables(examples: list[Example], tally: Tally) -> list[Array]:
-    """Each example's inputs, with the vocabulary that the other sites give."""
-    tables = [example.table.copy() for example in examples]
-    by_site = defaultdict(list)
-    for example, table in zip(examples, tables, strict=True):
-        by_site[example.sample.site].append((example, table))
-    for site, pages in by_site.items():
+def save_model(model: Model, path: Path) -> None:
+    """Write the file that `Model.load` reads. Half precision is enough for the vocabulary."""
+    arrays = {f"first {number}": layer for number, layer in enumerate(model.first)}
+    arrays |= {f"second {number}": layer for number, layer in enumerate(model.second)}
+    arrays["features"] = np.array(model.features)
+    arrays["vocabulary"] = np.array(model.vocabulary, np.float16)
+    with path.open("wb") as file:
+        np.savez_compressed(file, **arrays)  # type: ignore[arg-type]
+
+
+def _site(example: Example) -> str:
+    return example.sample.site
+
+
+def _inputs(examples: list[Example], tally: Tally) -> Array:
+    """The rows of all examples, each with the vocabulary that the other sites give."""
+    width = examples[0].inputs(tally.vocabulary()).shape[1]
+    rows, start = np.empty((sum(len(each.main) for each in examples), width), np.float32), 0
+    for site, pages in groupby(examples, _site):
         vocabulary = tally.vocabulary(without_site=site)
-        for example, table in pages:
-            columns = [*vocabulary_features(example.layout, vocabulary).values()]
-            table[:, : len(columns)] = logarithmic(np.stack(columns, axis=1))
-    return tables
+        for page in pages:
+            rows[start : start + len(page.main)] = page.inputs(vocabulary)
+            start += len(page.main)
+    return rows
 
 
-def _untrained(example: Example, vocabulary: Vocabulary, random: np.random.Generator) -> Network:
-    """A network with random weights, of the shape that an example needs."""
-    arrays = []
-    for inputs, outputs in (
-        (len(example.features), _FIRST_WIDTH),
-        (_FIRST_WIDTH + example.pools.width, _SECOND_WIDTH),
-        (_SECOND_WIDTH, 2),
-    ):
-        arrays += [random.normal(0, 0.7 / inputs**0.5, (inputs, outputs)), np.zeros(outputs)]
-    return Network(*(array.astype(np.float32) for array in arrays), example.features, vocabulary)
-
-
-def _gradients(network: Network, example: Example, table: Array) -> list[Array]:
-    """The gradients of the page's loss by backpropagation, in the order of `network.weights`."""
-    pools = example.pools
-    first = network.first_layer(table)
-    with_means = pools.with_means(first)
-    second = network.second_layer(with_means)
-    at_output = _errors(example, network.output_layer(second))
-    at_second = at_output @ network.output.T * (second > 0)
-    at_first, at_means = np.hsplit(at_second @ network.second.T, [first.shape[1]])
-    at_first[:, : pools.width] += pools.total(at_means) * pools.shares
-    at_first *= first > 0
-    layers = ((table, at_first), (with_means, at_second), (second, at_output))
-    return [part for inputs, error in layers for part in (inputs.T @ error, error.sum(0))]
-
-
-def _errors(example: Example, log_odds: Array) -> Array:
-    """The slope of a cross-entropy loss in which a line weighs as it does in the page's F1."""
-    main, article = chance(log_odds).T
-    weight = 2 * example.words / (example.reference_words + main @ example.words + 50)
-    # Many references stop short of the text's end, so the worst pages count for less.
-    page_f1 = weight @ (main * example.target)
-    weight = np.minimum(weight, _MAX_LINE_WEIGHT) * (page_f1 + 0.1)
-    if example.sample.corpus in ("chinese", "magic-html Chinese", "magic-html other"):
-        weight *= _CHINESE_WEIGHT
-    type_miss = article - (example.sample.page_type == "article")
-    errors = (weight * (main - example.target), weight * main * type_miss * _PAGE_TYPE_WEIGHT)
-    return np.stack(errors, axis=1).astype(np.float32)
-
-
-class _AdamW:
-    """The Adam optimiser with decoupled weight decay. It changes its arrays in place."""
-
-    def __init__(self, arrays: list[Array]) -> None:
-        self._state = [(array, np.zeros_like(array), np.zeros_like(array)) for array in arrays]
-
-    def step(self, gradients: list[Array], rate: float) -> None:
-        for (array, mean, square), gradient in zip(self._state, gradients, strict=True):
-            mean += 0.1 * (gradient - mean)
-            square += 0.01 * (gradient**2 - square)
-            array -= rate * (mean / (np.sqrt(square) + 1e-6) + _WEIGHT_DECAY * array)
+def _targets(example: Example) -> Array:
+    is_type = [_TYPE_OF.get(example.sample.page_type) == name for name in PAGE_TYPES]
+    return np.hstack((np.nan_to_num(example.targets), np.tile(is_type, (len(example.main), 1))))

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from scrapy_biu.analysis.label.network import WEIGHTS
 from training.corpora import add_arguments, samples
-from training.examples import read_example, with_short_copies
-from training.fitting import fit_network
+from training.examples import read_examples
+from training.fitting import fit_model, save_model
 
 
 def main() -> None:
@@ -15,8 +15,7 @@ def main() -> None:
     parser.add_argument("--output", type=Path, default=WEIGHTS)
     args = parser.parse_args()
     pages = samples(args.folder, args.more_pages)
-    examples = [example for example in map(read_example, pages) if example]
-    fit_network(with_short_copies(examples)).save(args.output)
+    save_model(fit_model([each for page in pages for each in read_examples(page)]), args.output)
     print(f"Wrote {args.output}: {args.output.stat().st_size:,} bytes")
 
 

@@ -31,12 +31,14 @@ class Tally:
 
     def __init__(self, examples: list[Example]) -> None:
         classes = np.concatenate([_line_classes(example) for example in examples])
-        targets = np.concatenate([example.target for example in examples])
+        targets = np.concatenate([example.main for example in examples])
         usual = np.bincount(classes, targets) / (np.bincount(classes) + 1)
         by_site = defaultdict(list)
         for example in examples:
             by_site[example.sample.site].append(example)
-        self._votes = {site: _site_votes(pages, usual) for site, pages in by_site.items()}
+        self._votes: dict[str | None, list[_Votes]] = {
+            site: _site_votes(pages, usual) for site, pages in by_site.items()
+        }
         self._scores, self._weights = np.zeros((2, len(Vocabulary._fields), SLOTS), np.float32)
         for site_votes in self._votes.values():
             for kind, votes in enumerate(site_votes):
@@ -50,7 +52,7 @@ class Tally:
         would trust them more than they deserve on a new site.
         """
         tables = self._scores / (self._weights + _NEUTRAL_VOTES)
-        for kind, votes in enumerate([] if without_site is None else self._votes[without_site]):
+        for kind, votes in enumerate(self._votes.get(without_site, [])):
             scores = self._scores[kind, votes.slots] - votes.scores
             weights = self._weights[kind, votes.slots] - votes.weights
             tables[kind, votes.slots] = scores / (weights + _NEUTRAL_VOTES)
@@ -68,7 +70,7 @@ def _site_votes(examples: list[Example], usual: Array) -> list[_Votes]:
     of_text, of_names = [], []
     for example in examples:
         layout, boxes = example.layout, example.layout.boxes
-        surprise = example.target - usual[_line_classes(example)]
+        surprise = example.main - usual[_line_classes(example)]
         of_text.append((layout.wording, surprise, np.ones(len(surprise))))
         # The names of a box around the whole page say nothing of which part is main.
         weight = np.minimum(layout.box_size / _FULL_VOTE_SIZE, 1) * (1.01 - layout.box_share)

@@ -63,7 +63,7 @@ _WORDS = {
         also hot rank* suggest* upsell* tuijian xiangguan remen paihang verwandt* relacionad*""",
     "comment": "comment* reply replies respond pinglun huifu kommentar* comentario*",
     "review": "review* rating* testimonial* stars",
-    "share": "share* sharing social* follow* fenxiang teilen partage* compartir",
+    "share": "share* sharing social* follow* fenxiang qr qrcode teilen partage* compartir",
     "advert": "ad ads adv advert* sponsor* promo* affiliate guanggao gg werbung anzeige publicid*",
     "signup": """newsletter* subscri* signup signin login register cta callout paywall donat*
         contact denglu dingyue""",
@@ -83,7 +83,9 @@ _WORDS = {
     "hidden": "hidden hide sr visually* invisible skip* mobile noprint",
     "notes": "footnote* references citation* biblio* endnote* sources",
     "callout": "admonition* warning caution danger important note tip seealso",
-    "quote": "quote* blockquote pullquote tweet embed*",
+    "ingredients": "ingredient* zutat* yongliao",
+    "quote": "quote* blockquote pullquote embed*",
+    "tweet": "tweet toot",
 }
 # Finer hints, which the label does not read. A word may give one from each table, and a word
 # with a hyphen must be the whole name.
@@ -148,6 +150,7 @@ _WORD_HINTS = [
     {word: hint_mask(hint) for hint, words in table.items() for word in words.split()}
     for table in (_WORDS, _FINER_WORDS)
 ]
+_WORD_STARTS = {word[:_SHORTEST_STEM] for table in _WORD_HINTS for word in table}
 
 
 def has_hint(box: Box, hints: str) -> bool:
@@ -209,6 +212,8 @@ def _name_hints(name: str) -> int:
 @lru_cache(maxsize=8192)
 def _word_hints(word: str) -> int:
     """From each table, the hint of the word itself, or else of its longest stem."""
+    if word[:_SHORTEST_STEM] not in _WORD_STARTS:
+        return 0
     ends = range(min(len(word), _LONGEST_STEM), _SHORTEST_STEM - 1, -1)
     keys = [word, *(f"{word[:end]}*" for end in ends)]
     return sum(next((table[key] for key in keys if key in table), 0) for table in _WORD_HINTS)

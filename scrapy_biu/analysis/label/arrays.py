@@ -55,3 +55,9 @@ def paired(first: Array, second: Array) -> Array:
 def group_total(groups: Array, values: Array) -> Array:
     """For each value, the sum over its group."""
     return np.bincount(groups, values)[groups]
+
+
+def chance(log_odds: Array) -> Array:
+    """The logistic function, from log odds to a probability."""
+    result: Array = 1 / (1 + np.exp(-np.clip(log_odds, -30, 30)))
+    return result

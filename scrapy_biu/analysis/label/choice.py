@@ -1,14 +1,9 @@
-"""Turns the network's scores into labels that read well together.
-
-First a cut is chosen for the page. Then rules add what belongs with the lines above the cut.
-"""
+"""Turns the chances of a page's lines into labels."""
 
 import numpy as np
 
-from scrapy_biu.analysis.label import conventions
 from scrapy_biu.analysis.label.arrays import (
     Array,
-    following,
     group_total,
     last_where,
     next_where,
@@ -16,63 +11,48 @@ from scrapy_biu.analysis.label.arrays import (
     previous,
 )
 from scrapy_biu.analysis.label.layout import Layout
-from scrapy_biu.analysis.label.network import chance
-from scrapy_biu.markup.class_names import BOILERPLATE, hint_mask
+from scrapy_biu.analysis.label.network import Chances
+from scrapy_biu.analysis.label.region import document_lines
+from scrapy_biu.markup.class_names import hint_mask
 
-# Readers of an article want its body alone, so there a line needs this much more log odds.
-_ARTICLE_STRICTNESS = 0.75
-_LIST_OR_TABLE = hint_mask("<list> <definitions> <table>")
-_DEFINITIONS = hint_mask("<definitions>")
-_SIGN_OFF_PENALTY = 12  # in log odds
-_MOST_LINKED = 0.3  # A list or table with more of its text in links is taken for a menu.
-_MOSTLY, _NEARLY_ALL = 0.8, 0.9
-_MAX_ENTRY_LINES = 3  # With more lines in an item or a cell, a list or table lays out the page.
+_ARTICLE, _DEFINITIONS = hint_mask("<article>"), hint_mask("<definitions>")
+_OWN_PARTS = hint_mask("notes callout ingredients tweet")
+_COMMENT, _DISCLAIMER = hint_mask("comment"), hint_mask("disclaimer")
 _SHORTEST_REPEAT = 60  # Shorter lines, such as "In stock", are meant to recur.
+_SHORTEST_SUMMARY = 50
+_FIRST_PARAGRAPHS = 3
 
 
-def choose(layout: Layout, log_odds: Array) -> Array:
-    """Whether each line is main, given the two log odds that the network has for it."""
-    main, article = log_odds.T
-    is_article = np.average(chance(article), weights=chance(main) * layout.size)
-    # No strictness below an even chance of an article, and all of it from nine in ten.
-    main = main - np.interp(is_article, (0.5, 0.9), (0, _ARTICLE_STRICTNESS))
-    wholes = _wholes(layout)
-    likely = group_total(wholes, main > min(-1, main.max() - 3)) > 0
-    sign_offs = conventions.sign_offs(layout, likely)
-    chances = chance(main - _SIGN_OFF_PENALTY * sign_offs)
-    # A small table may lay out the text and its sign-offs, which do not share its label.
-    wholes = np.where(sign_offs, layout.position, wholes)
-    chances = group_total(wholes, chances * layout.size) / group_total(wholes, layout.size)
-    labels = chances >= _best_cut(chances, layout.size)
-    labels |= _announced(layout, labels, wholes)
-    labels |= _gaps_in_lists(layout, labels) | _adjoining_code(layout, labels)
-    labels |= conventions.callouts(layout, labels)
-    labels |= conventions.marked_notes(layout, labels)
-    if is_article < 0.5:
-        labels |= _unmarked_gaps(layout, labels)
-        labels |= conventions.notes(layout, labels)
-    labels &= ~_repeats(layout, labels)
-    labels |= _terms(layout, labels)
-    labels |= _headings(layout, labels)
-    labels |= conventions.name_and_price(layout)
-    # An article's body goes without its headline. On other pages it belongs to the text.
-    if is_article < 0.5 and layout.is_h1[layout.headline]:
-        labels[layout.headline] = True
-    return labels
+def choose(layout: Layout, chances: Chances, whole: bool) -> Array:
+    """Whether each line is main: in the body of the text or, with `whole`, in the document."""
+    main, document = (_by_group(layout, each) for each in (chances.main, chances.document))
+    page_type = chances.page_type
+    in_document = document_lines(layout, document)
+    labels: Array = main >= _best_cut(main, layout.size)
+    labels |= in_document & _own_parts(layout)
+    if page_type["reference"] > 0.5:
+        # No line of a manual or a contract is too short or too odd to matter.
+        labels |= in_document & (document > 0.5) & (layout.linked < 0.8)
+    else:
+        labels &= ~_disclaimers(layout, labels)
+    unwanted = np.zeros_like(labels)
+    # Posts quote each other, and clauses recur.
+    if page_type["thread"] + page_type["reference"] < 0.5:
+        unwanted |= _repeats(layout, labels)
+    paragraphs = np.flatnonzero(labels & (layout.position > layout.headline) & (layout.prose > 50))
+    if page_type["article"] > 0.5:
+        unwanted |= _next_stories(layout, paragraphs)
+    # Many comments make an article look like a thread, so a smaller chance of one is enough.
+    if page_type["article"] > 0.2 and page_type["reference"] < 0.5:
+        unwanted |= _comments(layout, paragraphs)
+    result: Array = (labels | in_document if whole else labels) & ~unwanted
+    return result
 
 
-def _wholes(layout: Layout) -> Array:
-    """Numbers the lines so that each plain list or table has one number, and so one label."""
-    boxes, places = layout.boxes, [line.place for line in layout.lines]
-    # Lines outside any item or cell, such as a caption, are entries of their own.
-    entry = numbered([None, *(p.cell if p.item is None else p.item for p in places)])[1:]
-    crowded = (entry > 0) & (np.bincount(entry)[entry] > _MAX_ENTRY_LINES)
-    table = numbered([place.table for place in places])
-    new_table = table != previous(table)
-    nests_tables = boxes.total(new_table) > new_table[boxes.start]
-    plain = (boxes.hints & _LIST_OR_TABLE > 0) & (boxes.total(crowded) == 0) & ~nests_tables
-    outermost = boxes.along_path(np.minimum, np.where(plain, boxes.start, len(entry)))
-    result: Array = np.minimum(outermost[boxes.of_line], layout.position)
+def _by_group(layout: Layout, chances: Array) -> Array:
+    """The chances with one value for each plain list or table, so that it gets one label."""
+    groups, size = layout.group, layout.size
+    result: Array = group_total(groups, chances * size) / group_total(groups, size)
     return result
 
 
@@ -84,62 +64,58 @@ def _best_cut(chances: Array, size: Array) -> float:
     return float(chances[order[expected_f1.argmax()]])
 
 
-def _announced(layout: Layout, labels: Array, wholes: Array) -> Array:
-    """The lists and tables right under a main heading, unless they are links."""
-    is_entry = layout.kind["cell"] | layout.kind["list_item"]
-    under_heading = group_total(wholes, is_entry & previous(labels & layout.kind["heading"])) > 0
-    linked = group_total(wholes, layout.linked * layout.size)
-    result: Array = under_heading & (linked < _MOST_LINKED * group_total(wholes, layout.size))
-    return result
-
-
-def _gaps_in_lists(layout: Layout, labels: Array) -> Array:
-    """The gaps in a list or table that is mostly main, and that has long entries."""
+def _own_parts(layout: Layout) -> Array:
+    """The notes, ingredients, quoted posts, attachments and summary, which references omit."""
     boxes = layout.boxes
-    main_size = boxes.total(labels * layout.size)
-    nearly_whole = (main_size > _MOSTLY * layout.box_size) & (main_size < layout.box_size)
-    candidates = (boxes.hints & _LIST_OR_TABLE > 0) & nearly_whole
-    if not candidates.any():
-        return np.zeros_like(labels)
-    box = boxes.nearest(candidates)
-    result: Array = (box > 0) & _amid(layout, labels, box)
+    is_part = (boxes.hints & _OWN_PARTS > 0) & ~layout.box_has_headline
+    is_summary = (
+        (layout.position == layout.headline_lines.stop)
+        & (layout.plain > _SHORTEST_SUMMARY)
+        & (layout.characters.count["digit"] < 4)  # or it would be a dateline
+    )
+    result: Array = (boxes.nearest(is_part) > 0) | layout.links_to_file | is_summary
     return result
 
 
-def _amid(layout: Layout, labels: Array, box: Array) -> Array:
-    """Whether the box given for each line has main text both before the line and after it."""
-    start, end = layout.boxes.start[box], layout.boxes.end[box]
-    result: Array = (start <= last_where(labels)) & (next_where(labels) < end)
+def _disclaimers(layout: Layout, labels: Array) -> Array:
+    """The boxes that are named as disclaimers, and that start after the body does."""
+    boxes = layout.boxes
+    body = next_where(labels & (layout.position > layout.headline))[0]
+    result: Array = boxes.nearest((boxes.hints & _DISCLAIMER > 0) & (boxes.start > body)) > 0
     return result
 
 
-def _adjoining_code(layout: Layout, labels: Array) -> Array:
-    """The runs of code blocks that touch main text."""
-    code = layout.kind["code"]
-    if not code.any():
-        return np.zeros_like(labels)
-    run = np.cumsum(code != previous(code))
-    result: Array = code & (group_total(run, previous(labels) | following(labels)) > 0)
-    return result
+def _comments(layout: Layout, paragraphs: Array) -> Array:
+    """The boxes that are named as comments, below two main paragraphs that are none."""
+    boxes = layout.boxes
+    is_named = (boxes.hints & _COMMENT > 0) & ~layout.box_has_headline
+    found: Array = boxes.nearest(is_named) > 0
+    if len(paragraphs) < 3 or found[paragraphs[:2]].any():
+        return np.zeros_like(found)
+    found[: paragraphs[1]] = False
+    return found
 
 
-def _unmarked_gaps(layout: Layout, labels: Array) -> Array:
-    """The gaps in a box that is nearly all main, unless they are marked as boilerplate.
+def _next_stories(layout: Layout, paragraphs: Array) -> Array:
+    """All from the `h1` of another story, which is a link or has an `article` of its own.
 
-    In a reference manual, signatures and tables of links look much like menus.
+    It stands outside the box of the page's own `h1` and first paragraphs.
     """
-    boxes = layout.boxes
-    full = boxes.total(labels * layout.size) > _NEARLY_ALL * layout.box_size
-    box, boilerplate = boxes.nearest(np.array([full, boxes.hints & BOILERPLATE > 0]))
-    result: Array = full[box] & _amid(layout, labels, box) & (boilerplate <= box)
+    boxes, headline = layout.boxes, layout.headline
+    if not len(paragraphs) or not layout.is_h1[headline]:
+        return np.zeros(len(layout.size), bool)
+    story = np.flatnonzero(boxes.holding(headline, paragraphs[:_FIRST_PARAGRAPHS][-1] + 1))[-1]
+    is_other = (boxes.hints & _ARTICLE > 0) & (boxes.start >= boxes.end[story])
+    starts = layout.is_h1 & ((layout.linked > 0.5) | (boxes.nearest(is_other) > 0))
+    result: Array = last_where(starts) >= boxes.end[story]
     return result
 
 
 def _repeats(layout: Layout, labels: Array) -> Array:
     """The runs of main text that copy earlier main text, right after it or in other markup.
 
-    These are pull quotes, quoted posts, and second layouts for other screens. A refrain, or a
-    sentence that a manual has in many entries, recurs later in the same markup, and stays.
+    These are pull quotes, and second layouts for other screens. A refrain recurs later in the
+    same markup, and stays.
     """
     found = np.zeros_like(labels)
     main = np.flatnonzero(labels)
@@ -159,29 +135,3 @@ def _repeats(layout: Layout, labels: Array) -> Array:
     # Code, tables and definitions would be wrong with a part missing.
     found &= ~(layout.kind["code"] | layout.kind["cell"] | (layout.hints & _DEFINITIONS > 0))
     return found
-
-
-def _terms(layout: Layout, labels: Array) -> Array:
-    """The terms, such as a function's signature, that main text explains."""
-    if "dt" not in layout.tags:
-        return np.zeros_like(labels)
-    is_term = np.array([tag == "dt" for tag in layout.tags]) & (layout.linked < 1)
-    result: Array = _introducing(is_term, labels) & (last_where(labels) >= 0)
-    return result
-
-
-def _headings(layout: Layout, labels: Array) -> Array:
-    """The headings inside the main text that main text follows.
-
-    One that another heading of its rank follows has lost its own text, such as a box of teasers.
-    """
-    inside = (last_where(labels) >= 0) | (layout.position > layout.headline)
-    has_text = following(labels) | (following(layout.level) > layout.level)
-    result: Array = _introducing(layout.kind["heading"], labels) & inside & has_text
-    return result
-
-
-def _introducing(candidates: Array, labels: Array) -> Array:
-    """The candidates for which the next line that is no candidate is main."""
-    result: Array = candidates & labels.take(next_where(~candidates), mode="clip")
-    return result

@@ -9,8 +9,6 @@ from scrapy_biu.analysis.label.arrays import (
     Array,
     following,
     group_total,
-    last_where,
-    next_where,
     previous,
     ratio,
     running_total,
@@ -23,14 +21,14 @@ Features = dict[str, Array]
 
 _CONTENT = hint_mask("<main> <article> body content text main article post document description")
 # The hints that tell one type of page from another.
-_TYPE_HINTS = ("forum", "product", "article", "post", "user", "price", "meta", "comment", "card")
-_TYPE_COLUMNS = [*map(LEARNT_HINTS.index, _TYPE_HINTS)]
+_TYPE_HINTS = ("forum", "product", "post", "user", "price", "comment", "document")
 # A hint gains a step of strength for each of these shares of the page that its box is within.
 _HINT_STEPS = np.array([0.15, 0.5, 1])
+_NEARBY = 6  # lines
 
 
 def line_features(layout: Layout) -> Features:
-    """The features that have a value for each line, by name."""
+    """The features that need no vocabulary, by name. Each has a value for each line."""
     return {
         **_text(layout),
         **_telltales(layout),
@@ -40,30 +38,31 @@ def line_features(layout: Layout) -> Features:
         **_likeness(layout),
         **_records(layout),
         **_hints(layout),
+        **{name: np.full(len(layout.size), value) for name, value in _page(layout).items()},
     }
 
 
-def page_features(layout: Layout) -> dict[str, float]:
+def _page(layout: Layout) -> dict[str, float]:
     """Signs of the type of page: comments belong to a forum's content, not to an article's."""
-    boxes, size = layout.boxes, layout.size
-    box_shares = _bits(boxes.hints)[:, _TYPE_COLUMNS].sum(0) / len(boxes.hints)
-    text_shares = (_bits(layout.hints).T[_TYPE_COLUMNS] * size).sum(1) / layout.box_size[0]
+    page, boxes, size = layout.page, layout.boxes, layout.size
+    declared_type = " ".join(page.declarations.first_metas("og:type")).lower()
     page_hints = boxes.page_hints | int(layout.hints[layout.headline])
     prose = layout.box_prose[0]
     return {
         "page says forum": page_hints & hint_mask("forum") > 0,
         "page says product": page_hints & hint_mask("product") > 0,
-        "page says article": layout.declared_type == "article",
-        "page says shop": "product" in layout.declared_type,
-        "page is dated": "article:published_time" in layout.page.declarations.metas,
+        "page says article": declared_type == "article",
+        "page says shop": "product" in declared_type,
+        "page is dated": "article:published_time" in page.declarations.metas,
+        "page has a headline": bool(layout.headline_lines),
         "page prose": prose,
         "page prose density": prose / layout.box_size[0],
-        "page prose in one box": np.bincount(layout.parent, layout.prose).max() / (prose + 1),
         "page prices": np.count_nonzero(layout.characters.count["currency"]) / len(size),
         "page dates": np.count_nonzero(layout.is_dated) / len(size),
-        "page copies": np.count_nonzero(layout.copies > 2) / len(size),
-        **{f"boxes of {name}": share for name, share in zip(_TYPE_HINTS, box_shares, strict=True)},
-        **{f"text in {name}": share for name, share in zip(_TYPE_HINTS, text_shares, strict=True)},
+        **{
+            f"boxes of {name}": np.count_nonzero(boxes.hints & hint_mask(name)) / len(boxes.hints)
+            for name in _TYPE_HINTS
+        },
     }
 
 
@@ -91,7 +90,7 @@ def _text(layout: Layout) -> Features:
     """The line itself: its size, kind and punctuation, and whether the page repeats it."""
     characters, count = layout.characters, layout.characters.count
     shares = ("capital", "digit", "comma", "separator")
-    marks = ("stop", "colon", "currency", "quote", "copyright")
+    marks = ("stop", "colon", "currency", "quote", "bracket", "copyright")
     endings = ("stop", "question", "colon", "digit", "ellipsis", "wide")
     return {
         "size": layout.size,
@@ -101,6 +100,10 @@ def _text(layout: Layout) -> Features:
         "level": layout.level,
         "is h1": layout.is_h1,
         "is p": np.array([tag == "p" for tag in layout.tags]),
+        "is dt": np.array([tag == "dt" for tag in layout.tags]),
+        "is dated": layout.is_dated,
+        "links to a file": layout.links_to_file,
+        "links to a script": layout.links_to_script,
         "is headline": layout.position == layout.headline,
         "in the title": layout.in_title,
         "in the description": layout.in_description,
@@ -124,7 +127,7 @@ def _telltales(layout: Layout) -> Features:
 
 def _neighbours(layout: Layout) -> Features:
     """Where the line stands in reading order, and what comes before and after it."""
-    position, headline, is_prose = layout.position, layout.headline, layout.prose > 80
+    position, headline = layout.position, layout.headline
     prose = running_total(layout.prose)
     features = {
         "place by lines": position / len(position),
@@ -132,16 +135,14 @@ def _neighbours(layout: Layout) -> Features:
         "lines from headline": position - headline,
         "prose from headline": prose[:-1] - prose[headline],
         "lines since heading": position - layout.section,
-        "lines since prose": position - previous(last_where(is_prose)),
-        "lines until prose": following(next_where(is_prose)) - position,
+        "prose before": prose[:-1] - prose.take(position - _NEARBY, mode="clip"),
+        "prose after": prose.take(position + _NEARBY + 1, mode="clip") - prose[1:],
+        "after a colon": previous(layout.characters.ends_in("colon")),
     }
     of_lines = {"size": layout.size, "linked": layout.linked, "heading": layout.kind["heading"]}
     for name, values in of_lines.items():
         features[f"previous {name}"] = previous(values)
         features[f"next {name}"] = following(values)
-    for lines in (3, 12):
-        features[f"prose {lines} before"] = prose[:-1] - prose.take(position - lines, mode="clip")
-        features[f"prose {lines} after"] = prose.take(position + lines + 1, mode="clip") - prose[1:]
     return features
 
 
@@ -184,8 +185,6 @@ def _landmarks(layout: Layout) -> Features:
         "lines after densest": np.maximum(layout.position + 1 - end, 0),
         "most held prose": boxes.along_path(np.maximum, held)[boxes.of_line],
         "parent held prose": held[layout.parent],
-        "grandparent held prose": held[boxes.parent[layout.parent]],
-        "region held prose": held[layout.region],
     }
     depth = boxes.along_path(np.add, np.minimum(np.arange(len(held)), 1))
     quoted = layout.in_description**2 * np.minimum(layout.plain / 80, 1) * (1 - layout.in_title)
@@ -217,7 +216,6 @@ def _likeness(layout: Layout) -> Features:
             f"{name} mean size": size / lines,
             f"{name} prose": ratio(prose, prose.max()),
             f"{name} unlinked": group_total(groups, layout.plain) / size,
-            f"{name} copied": group_total(groups, layout.copies > 1) / lines,
             f"{name} sentences": group_total(groups, layout.characters.ends_in("stop")) / lines,
         }
     heading = layout.heading
@@ -236,8 +234,6 @@ def _records(layout: Layout) -> Features:
     """
     boxes, size = layout.boxes, layout.box_size
     count, series = np.bincount(boxes.kin)[boxes.kin], group_total(boxes.kin, size)
-    # Teasers are cut to one length, and posts are not.
-    spread = group_total(boxes.kin, abs(size - series / count)) / series
     twin = boxes.nearest((count > 1) & (boxes.lines > 1))
     twins_share = series[twin] / size[0]
     series *= (count > 2) & (boxes.lines > 2) & (size < 0.6 * series)
@@ -248,10 +244,8 @@ def _records(layout: Layout) -> Features:
         "count": count,
         "size": size,
         "series share": series / size[0],
-        "spread": spread,
         "dates": boxes.total(layout.is_dated),
         "prices": boxes.total(layout.characters.count["currency"]),
-        "copied": boxes.total(layout.copies > 2) / boxes.lines,
         "linked lines": boxes.total(layout.linked) / boxes.lines,
         "linked headings": boxes.total(layout.linked * layout.kind["heading"]),
         "prose from headline": prose[first] - prose[layout.headline],

@@ -4,8 +4,7 @@ from functools import cache
 
 from scrapy_biu.analysis.label.choice import choose
 from scrapy_biu.analysis.label.layout import Layout
-from scrapy_biu.analysis.label.network import WEIGHTS, Network
-from scrapy_biu.analysis.label.region import document
+from scrapy_biu.analysis.label.network import WEIGHTS, Model
 from scrapy_biu.analysis.shared import Analysis
 
 
@@ -15,11 +14,10 @@ def main_labels(page: Analysis, whole: bool) -> list[bool]:
     if not reading.lines:
         return [True] * len(reading.all_lines)
     layout = Layout(page)
-    main = choose(layout, _network().log_odds(layout))
-    labels: list[bool] = (main | document(layout, main) if whole else main).tolist()
+    labels: list[bool] = choose(layout, _model().chances(layout), whole).tolist()
     return [False, *labels] if reading.title else labels
 
 
 @cache
-def _network() -> Network:
-    return Network.load(WEIGHTS)
+def _model() -> Model:
+    return Model.load(WEIGHTS)

@@ -2,16 +2,20 @@
 
 import numpy as np
 
-from scrapy_biu.analysis.label.arrays import last_where, numbered, paired
+from scrapy_biu.analysis.label.arrays import Array, last_where, numbered, paired
 from scrapy_biu.analysis.label.boxes import Boxes
 from scrapy_biu.analysis.label.characters import Characters
 from scrapy_biu.analysis.label.wording import Wording
 from scrapy_biu.analysis.shared import Analysis
+from scrapy_biu.markup.class_names import hint_mask
 from scrapy_biu.model import Line
 
 KINDS = ("heading", "list_item", "cell", "code", "quote", "caption", "paragraph")
 _MAX_DECLARED = 300  # characters of the title and the description
 _KIND_NUMBERS = {kind: number for number, kind in enumerate(KINDS)}
+_FILE_ENDINGS = (".pdf", ".doc", ".docx", ".xls", ".xlsx", ".ppt", ".pptx", ".wps", ".zip", ".rar")
+_LIST, _TABLE = hint_mask("<list> <definitions>"), hint_mask("<table>")
+_MAX_ENTRY_LINES = 3  # With more lines in an item or a cell, a list or table lays out the page.
 
 
 class Layout:
@@ -27,11 +31,11 @@ class Layout:
         is_dated: The line is short, and has enough digits for a date.
         in_title, in_description: The share of the line that the page's metadata repeats.
         headline: The number of the headline's first line, or 0 if the page shows none.
-        declared_type: Open Graph's type of the page, such as "article".
         hints: The hints of all the boxes around the line.
         parent, passage, region: The nearest box around the line that has a second line, a few
             paragraphs, and a fifth of the page.
         style: Equal for lines whose own markup and whose parent's markup look alike.
+        group: Equal for the lines of one plain list or table. Any other line has its own.
         section: Equal for lines under the same heading.
         heading: The number of that heading, or of the first line if there is none.
     """
@@ -40,7 +44,6 @@ class Layout:
         self.page = page
         self.lines = lines = page.lines
         declared, title = page.declarations, page.reading.title
-        self.declared_type = " ".join(declared.first_metas("og:type")).lower()
         texts = [line.text for line in lines]
         self.position = np.arange(len(lines))
         self.characters = Characters(texts)
@@ -53,6 +56,9 @@ class Layout:
         self.level = np.array([line.place.level or 0 for line in lines])
         self.is_h1 = self.kind["heading"] & (self.level == 1)
         self.linked = np.array([_linked_share(line) if line.links else 0.0 for line in lines])
+        hrefs = [line.links[0][0].lower() if line.links else "" for line in lines]
+        self.links_to_file = np.array([href.endswith(_FILE_ENDINGS) for href in hrefs])
+        self.links_to_script = np.array([href.startswith("javascript:") for href in hrefs])
         self.plain = self.size * (1 - self.linked)
         self.prose = self.plain * np.clip((self.plain - 30) / 90, 0, 1)
         digits, prices = self.characters.count["digit"], self.characters.count["currency"]
@@ -61,6 +67,7 @@ class Layout:
         self.in_title = self.wording.shared_with(title.text[:_MAX_DECLARED] if title else "")
         self.in_description = self.wording.shared_with((declared.description or "")[:_MAX_DECLARED])
         self.headline = page.headline.start
+        self.headline_lines = page.headline.lines
 
         self.boxes = boxes = Boxes(page.blocks)
         self.hints = boxes.along_path(np.bitwise_or, boxes.hints)[boxes.of_line]
@@ -77,6 +84,22 @@ class Layout:
         self.style = paired(boxes.line_look, boxes.look[self.parent])
         self.section = last_where(self.kind["heading"]) + 1
         self.heading = np.maximum(self.section - 1, 0)
+        self.group = _groups(page, boxes)
+
+
+def _groups(page: Analysis, boxes: Boxes) -> Array:
+    """For each line, the first line of the outermost plain list or data table that it is in."""
+    places = [line.place for line in page.lines]
+    # Lines outside any item or cell, such as a caption, are entries of their own.
+    entry = numbered([None, *(p.cell if p.item is None else p.item for p in places)])[1:]
+    crowded = (entry > 0) & (np.bincount(entry)[entry] > _MAX_ENTRY_LINES)
+    for_layout = {grid.box for grid in page.tables if not grid.holds_data}
+    laid_out = boxes.total(np.array([place.table in for_layout for place in places])) > 0
+    plain = (boxes.hints & _LIST > 0) | ((boxes.hints & _TABLE > 0) & ~laid_out)
+    plain &= boxes.total(crowded) == 0
+    outermost = boxes.along_path(np.minimum, np.where(plain, boxes.start, len(entry)))
+    result: Array = np.minimum(outermost[boxes.of_line], np.arange(len(entry)))
+    return result
 
 
 def _linked_share(line: Line) -> float:

@@ -1,22 +1,35 @@
-"""Finds the part of a page that is its document."""
+"""Finds the part of a page that is its document, and then what inside it is not."""
 
 import numpy as np
 
-from scrapy_biu.analysis.label.arrays import Array
+from scrapy_biu.analysis.label.arrays import Array, running_total
 from scrapy_biu.analysis.label.layout import Layout
-from scrapy_biu.markup.class_names import hint_mask
 
-_NEARLY_ALL = 0.97
-_SITE = hint_mask("<nav> <footer> nav crumbs footer side related comment share signup consent")
+# A lost line is worse than a stray one, so text with this chance is already worth taking in.
+_BREAK_EVEN = 0.3
+# The chance that a line needs inside the region, and outside it.
+_INSIDE, _OUTSIDE = 0.05, 0.6
 
 
-def document(layout: Layout, main: Array) -> Array:
-    """The headline, and the box that holds the main text less the parts marked as the site's."""
-    boxes = layout.boxes
-    held = boxes.total(main * layout.size)
-    box = np.flatnonzero(held >= _NEARLY_ALL * held[0])[-1]
-    box = box if boxes.lines[box] > 1 else boxes.parent[box]
-    inside = (boxes.start[box] <= layout.position) & (layout.position < boxes.end[box])
-    found: Array = inside & (boxes.nearest((boxes.hints & _SITE > 0) & (held == 0)) == 0)
-    found[layout.page.headline.lines] = True
+def document_lines(layout: Layout, chances: Array) -> Array:
+    """Whether each line is in the document, given its chance of that."""
+    least = np.full(len(chances), _OUTSIDE)
+    least[_region(layout, chances)] = _INSIDE
+    found: Array = chances > least
+    found[layout.headline_lines] = True
     return found
+
+
+def _region(layout: Layout, chances: Array) -> slice:
+    """The best element together with the best run of lines.
+
+    The element brings in a document's odd first and last lines. The run serves where it has no
+    element of its own, or is spread over several.
+    """
+    boxes = layout.boxes
+    worth = (chances - _BREAK_EVEN) * np.sqrt(layout.size)
+    box = boxes.total(worth).argmax()
+    so_far = running_total(worth)
+    end = (so_far - np.minimum.accumulate(so_far)).argmax()
+    start = so_far[: end + 1].argmin() if end else len(worth)
+    return slice(min(start, boxes.start[box]), max(end, boxes.end[box]))
