@@ -108,6 +108,21 @@ def test_cards_need_no_price_or_long_title():
     assert records(f"{MENU}<h1>Teas</h1><div>{each(card, 8)}</div>") == expected("Tea {n}", 8)
 
 
+def test_notices_need_no_date():
+    titles = [
+        "关于开展科技项目申报工作的通知",
+        "市政府召开第35次常务会议",
+        "我市举办春季大型招聘会",
+    ]
+    notices = "".join(f"<li><a href=/{n}>{title}{n}</a>" for n, title in enumerate(titles * 3))
+    assert len(records(f"<nav>{MENU}</nav><h2>通知</h2><ul>{notices}</ul>")) == 9
+
+
+def test_a_long_list_that_is_the_whole_page():
+    card = "<li><img src={n}.jpg><h3><a href=/{n}>Tea {n}</a></h3><p>$6 $9<p>By Ann, 2024-03-01"
+    assert len(records(each(card, 200))) == 200
+
+
 def test_the_cards_of_a_grid_are_the_records_and_not_its_rows():
     assert (
         records(f"<div class=row>{each(CARD, 3)}</div>" * 3) == expected("Tea {n} / ${n}.50", 3) * 3

@@ -15,7 +15,7 @@ from scrapy_biu.markup.urls import resolve
 from scrapy_biu.model import Box, Line, ancestry
 from scrapy_biu.reading.lines import piece_offsets
 
-MAX_PARTS = 50_000
+MAX_PARTS = 65_000
 
 _LINES_AT_AN_END = 20  # A record's fields are among its first or last lines.
 _MOST_PIECES = 20

@@ -7,6 +7,7 @@ model both ranks the series and tells a list from an article. `training/series` 
 import json
 from functools import cache
 from heapq import nlargest
+from math import log1p
 from operator import mul
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ from scrapy_biu.analysis.shared import Analysis
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 _MOST_CANDIDATES = 16
+_SHORTEST_NOTICE = 30  # bytes
 
 
 def main_series(page: Analysis) -> list[Run]:
@@ -27,7 +29,8 @@ def main_series(page: Analysis) -> list[Run]:
     if not page.lines:
         return []
     evidence = Evidence(page)
-    scored = [(_score(features), runs) for runs, features in shortlist(evidence)]
+    found = shortlist(evidence)
+    scored = [(max(_score(each), _is_all_there_is(each)), runs) for runs, each in found]
     score, runs = max(scored, key=lambda each: each[0], default=(0, []))
     return completed(runs, evidence) if score > 0 else []
 
@@ -66,6 +69,16 @@ def _score(features: dict[str, float]) -> float:
     hidden = (max(0, bias + sum(map(mul, row, inputs))) for bias, *row in network["hidden"])
     bias, *row = network["output"]
     return float(bias + sum(map(mul, row, hidden)))
+
+
+def _is_all_there_is(features: dict[str, float]) -> bool:
+    """Whether linked titles fill the page. The network has seen too few pages so bare."""
+    is_short = features["size"] < log1p(_SHORTEST_NOTICE) and not features["with prices"]
+    against = ("in a margin", "prose", "prose before", "product page", "og product")
+    fills_page = features["of the page"] > 0.5 and features["with titles"] == 1
+    return (
+        fills_page and features["titles"] < 1 and not (is_short or any(map(features.get, against)))
+    )
 
 
 @cache
