@@ -9,7 +9,7 @@ import subprocess
 import pytest
 
 from scrapy_biu import Rules, parse
-from scrapy_biu.cli.formats import FORMATS, PAGE_METHODS
+from scrapy_biu.cli.formats import CHANGE_FORMATS, FORMATS, PAGE_METHODS
 from tests.crawling import EXAMPLE, ROOT, Reply, run_scrapy, scrapy_command, texts
 from tests.test_archives import record
 
@@ -45,7 +45,7 @@ def test_the_methods_of_a_page(rich):
     page = parse(RICH, rich.url)
     for name, text in zip(PAGE_METHODS, rich(PAGE_METHODS), strict=True):
         assert json.loads(text) == {"url": rich.url, name: getattr(page, name)()}
-        assert getattr(page, name)()
+        assert bool(getattr(page, name)()) == (name != "product")  # the page sells nothing
 
 
 def test_spans_literal_text_and_fields_come_from_the_settings(rich):
@@ -128,7 +128,7 @@ def test_workers_change_nothing(tmp_path, site):
     inputs = ["a.warc", site.url(), EXAMPLE / "demo_site", "absent.html"]
     results = []
     for workers in ("0", "2"):
-        outputs = [f"-O{workers}/{name}:{name}" for name in FORMATS]
+        outputs = [f"-O{workers}/{name}:{name}" for name in FORMATS if name not in CHANGE_FORMATS]
         options = ["--inspect", f"{workers}/inspector", "-sBIU_MAIN_CONTENT=1", "-sBIU_SPANS=1"]
         run = run_scrapy("biu", *inputs, *outputs, *options, "--workers", workers, cwd=tmp_path)
         files = {file.name: file.read_bytes() for file in (tmp_path / workers).iterdir()}
