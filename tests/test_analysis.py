@@ -25,6 +25,12 @@ def declared(**thing):
         ("<title>Reference</title><h1>Kilns</h1><p>One<h1>Glazes</h1>", "Reference"),
         ("<title>Kilns</title><h1>Kilns <button>Copy</button></h1>", "Kilns"),
         (f"<title>Pottery</title>{declared(headline='Kiln news')}<h3>Kiln news</h3>", "Kiln news"),
+        ("<title>FIRE KILN</title><div>FIRE KILN</div><h1>1. Syntax</h1>", "FIRE KILN"),
+        (
+            "<title>A - Keywords - The Long Book of Tea</title><h1>The Long Book of Tea</h1>"
+            "<h2>Appendix A: Keywords</h2>",
+            "Appendix A: Keywords",
+        ),
         ("<title>窑炉通知_陶艺网</title><p>菜单", "窑炉通知"),
         (
             "<title>陶艺网</title><h3>首页 - 通知</h3><h5>窑炉检修</h5><p>时间：2024-03-05",

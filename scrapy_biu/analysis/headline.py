@@ -32,6 +32,8 @@ _ENOUGH = 0.55  # the least that a headline scores
 
 _UNRELATED = 0.3  # an `h1` that agrees less than this may be a slogan
 _QUOTED = 0.8  # any other line must agree this much, or stand above a byline
+_REWORDED = 0.7
+_NUMBERED = re.compile(r"1\. ")
 _TRAIL = re.compile(
     r"(?:[您你]的?)?(?:当前|目前|现在的?|所在的?)?位置 ?[:：]|you are here\b"
     r"|(?:(?:网站)?[首主][页頁]|ホーム|홈) ?[-–>»›/→]"
@@ -137,6 +139,7 @@ def _wordings(titles: list[str], ends_in_site: bool) -> list[set[str]]:
     texts = {*titles, *map(main_part, titles)}
     firsts = (title_parts(title)[0] for title in titles)
     texts.update(first for first in firsts if ends_in_site or len(words(first)) > 1)
+    texts.update(" ".join(title_parts(title)[:-1]) for title in titles if ends_in_site)
     return [set(words(text)) for text in texts]
 
 
@@ -144,7 +147,8 @@ def _mastheads(candidates: list[_Candidate], titles: list[str]) -> set[str]:
     """The site's names that nothing declares, but that the page shows above its headline.
 
     Such a name ends a title whose start is a heading further down. Or it is the whole title, and
-    a plain line that stands above an unrelated `h1`. The names are `squeezed`.
+    a plain line that stands above an unrelated `h1`, other than a numbered section's. The names
+    are `squeezed`.
     """
     texts = ["".join(candidate.words) for candidate in candidates]
     mastheads = set()
@@ -156,11 +160,15 @@ def _mastheads(candidates: list[_Candidate], titles: list[str]) -> set[str]:
         shown, *below = candidates[texts.index(name) :]
         if len(parts) > 1:
             start = squeezed(parts[0])
-            if any(each.first.level and "".join(each.words) == start for each in below):
+            headings = [each for each in below if each.first.level]
+            # The next heading may word it in another way: "Appendix A: Tea" for "A - Tea".
+            rest = set(words(" ".join(parts[:-1])))
+            is_next = any(agreement(set(each.words), rest) > _REWORDED for each in headings[:1])
+            if is_next or any("".join(each.words) == start for each in headings):
                 mastheads.add(name)
         elif shown.first.level is None and not shown.is_above_byline:
             h1 = next((each for each in below if each.first.level == 1), None)
-            if h1 and set(h1.words).isdisjoint(words(title)):
+            if h1 and set(h1.words).isdisjoint(words(title)) and not _NUMBERED.match(h1.text):
                 mastheads.add(name)
     return mastheads
 
