@@ -56,6 +56,7 @@ def test_changes_are_plain_data_in_the_order_of_the_page():
         ("<p>Tea<p>Tea pot", "<p>Tea Tea<p>pot"),
         ("<p>Price: $9", "<dl><dt>Price:<dd>$9</dl>"),
         ("<ul><li>Assam<li>Sencha<li>Keemun</ul>", "<ul><li>Keemun<li>Assam<li>Sencha</ul>"),
+        ("<p>Copyright © 2019-2025 Example", "<p>Copyright © 2019-2026 Example"),
         ("<p>Updated 3 hours ago · 1,204 views", "<p>Updated yesterday · 1.3K views"),
         ("<p>This page was updated 5 minutes ago.", "<p>This page was updated 2 days ago."),
         ("<p>发布于 3小时前 阅读：120", "<p>发布于 2天前 阅读：1.2万"),

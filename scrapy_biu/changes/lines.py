@@ -20,6 +20,7 @@ _VIEWS = r"\b(?:views?|reads|hits|aufrufe|vues|vistas|visualizaciones|просм
 _VIEWS += "|浏览|瀏覽|阅读|閱讀|点击|點擊|播放|观看|閲覧|조회수?"
 _COUNTER = re.compile(
     rf"{_NUMBER}\s?[次人回]?(?:{_VIEWS})(?!\s?(?:/|per\b|a\b))"
+    r"|(?:©|\(c\)|copyright)[ ©]*+(?:\d{4} ?[-–] ?)?\d{4}\b"  # its year ticks too
     rf"|(?:{_VIEWS})(?:量|数|數|次数|次數)?\s?[:：(（]?\s?{_NUMBER}",
     re.IGNORECASE,
 )
@@ -65,7 +66,7 @@ def read_lines(units: Sequence[Unit], ignore: Sequence[re.Pattern[str]]) -> list
 
 
 def _without_ticks(text: str) -> str:
-    """The text with a fixed sign for each relative time and view counter.
+    """The text with a fixed sign for each relative time, view counter and copyright year.
 
     One that a sentence goes on after stays: "Orders placed over 30 days ago are final." is a rule.
     """
