@@ -175,6 +175,28 @@ def test_inside_the_document_a_line_goes_only_on_strong_evidence():
     assert chosen(html, main, document, whole=True) == ["First", TEXT, "Odd", f"{TEXT}!", "Last"]
 
 
+@pytest.mark.parametrize(
+    "footer",
+    [
+        "<div class=site-footer><p>Example<p>Tea<p>Pots<p>Jobs<p>Press</div>",
+        f"<nav>{'<p><a href=/a>Jobs</a>' * 5}</nav>",
+        f"<div>{'<p><a href=/a>Jobs</a>' * 4}<p>© 2024 Example</div>",
+    ],
+)
+def test_a_menu_or_the_sites_footer_is_no_part_of_the_document(footer):
+    html = f"<h1>Top</h1><p>{TEXT}<p>Last{footer}"
+    kept = chosen(html, [NO, YES] + [NO] * 6, [YES] * 8, whole=True)
+    assert kept == ["Top", TEXT, "Last"]
+
+
+def test_the_links_to_the_neighbouring_articles_are_no_part_of_it():
+    html = (
+        f"<h1>Top</h1><p>{TEXT}<p>Next, rinse it.<p>上一篇：没有了<p>Next post: <a href=/>Tea</a>"
+    )
+    kept = chosen(html, [NO, YES, NO, NO, NO], [YES] * 5, whole=True)
+    assert kept == ["Top", TEXT, "Next, rinse it."]
+
+
 def test_a_document_may_be_a_run_of_siblings():
     html = f"<p>{'Menu ' * 300}<p>{TEXT}<p>Odd<p>{TEXT}!<p>{'Footer ' * 300}"
     main, document = [NO, YES, NO, YES, NO], [MAYBE, YES, MAYBE, YES, MAYBE]

@@ -8,6 +8,10 @@ MAX_SHORT_LINE = 250  # characters of a line that may be a byline
 
 _WORD = re.compile(rf"(?=\w)[{UNSPACED}]|[^\W_{UNSPACED}]+")
 _CREDIT = re.compile(r"(?:Posted|This entry was posted) (?:by|on|in) ")  # as blogs end a post
+_NEIGHBOUR = re.compile(
+    r"\W?(?:[上下]一[篇条页](?!\w)|(?:previous|next)(?: post| article| story| page)? ?(?:[:»→]|$))",
+    re.I,
+)
 _SENTENCE_END = re.compile(r"(?<![ap]\.m)[.!?。！？…][\"”’」]?$")
 
 
@@ -34,6 +38,11 @@ def width(text: str) -> int:
 def is_sentence(text: str) -> bool:
     """Whether a text ends as a sentence does."""
     return bool(_SENTENCE_END.search(text[-6:]))
+
+
+def names_neighbour(text: str) -> bool:
+    """Whether a line leads to the previous or the next article, as "下一篇：" does."""
+    return _NEIGHBOUR.match(text) is not None
 
 
 def is_prose(text: str) -> bool:

@@ -13,11 +13,16 @@ from scrapy_biu.analysis.label.arrays import (
 from scrapy_biu.analysis.label.layout import Layout
 from scrapy_biu.analysis.label.network import Chances
 from scrapy_biu.analysis.label.region import document_lines
+from scrapy_biu.analysis.phrases import names_neighbour
 from scrapy_biu.markup.class_names import hint_mask
 
 _ARTICLE, _DEFINITIONS = hint_mask("<article>"), hint_mask("<definitions>")
 _OWN_PARTS = hint_mask("notes callout ingredients tweet")
 _COMMENT, _DISCLAIMER = hint_mask("comment"), hint_mask("disclaimer")
+_FOOTER, _OWN = hint_mask("<footer> footer"), hint_mask("<main> <article> notes")
+_NAV = hint_mask("<nav>")
+_SURE = 0.9
+_FEWEST_IN_MENU = 3
 _SHORTEST_REPEAT = 60  # Shorter lines, such as "In stock", are meant to recur.
 _SHORTEST_SUMMARY = 50
 _FIRST_PARAGRAPHS = 3
@@ -27,7 +32,7 @@ def choose(layout: Layout, chances: Chances, whole: bool) -> Array:
     """Whether each line is main: in the body of the text or, with `whole`, in the document."""
     main, document = (_by_group(layout, each) for each in (chances.main, chances.document))
     page_type = chances.page_type
-    in_document = document_lines(layout, document)
+    in_document = document_lines(layout, document) & ~_site_footer(layout, main)
     labels: Array = main >= _best_cut(main, layout.size)
     labels |= in_document & _own_parts(layout)
     if page_type["reference"] > 0.5:
@@ -35,7 +40,7 @@ def choose(layout: Layout, chances: Chances, whole: bool) -> Array:
         labels |= in_document & (document > 0.5) & (layout.linked < 0.8)
     else:
         labels &= ~_disclaimers(layout, labels)
-    unwanted = np.zeros_like(labels)
+    unwanted = _menus(layout, main) | _neighbours(layout, labels | in_document, main)
     # Posts quote each other, and clauses recur.
     if page_type["thread"] + page_type["reference"] < 0.5:
         unwanted |= _repeats(layout, labels)
@@ -62,6 +67,36 @@ def _best_cut(chances: Array, size: Array) -> float:
     found = np.cumsum((chances * size)[order])
     expected_f1 = found / (np.cumsum(size[order]) + found[-1])
     return float(chances[order[expected_f1.argmax()]])
+
+
+def _site_footer(layout: Layout, chances: Array) -> Array:
+    """The boxes below the body that are named as footers, or that hold a menu and a copyright."""
+    boxes = layout.boxes
+    has_copyright = boxes.total(layout.characters.count["copyright"]) > 0
+    has_menu = boxes.total(layout.linked) > np.maximum(boxes.lines / 2, _FEWEST_IN_MENU)
+    is_footer = (boxes.hints & _FOOTER > 0) | (has_copyright & has_menu)
+    is_footer &= boxes.start > max(last_where(chances > _SURE)[-1], layout.headline)
+    is_footer &= boxes.total(chances * layout.size) < layout.box_size / 2
+    # An article's own footer has its notes and its author.
+    result: Array = (boxes.nearest(is_footer) > 0) & (layout.hints & _OWN == 0)
+    return result
+
+
+def _menus(layout: Layout, chances: Array) -> Array:
+    """The `nav` elements that are mostly links, unless they are most of the likely text."""
+    boxes, likely = layout.boxes, layout.boxes.total(chances * layout.size)
+    is_menu = (boxes.hints & _NAV > 0) & ~layout.box_has_headline & (likely < likely[0] / 2)
+    result: Array = boxes.nearest(is_menu & (boxes.total(layout.plain) < layout.box_size / 2)) > 0
+    return result
+
+
+def _neighbours(layout: Layout, candidates: Array, chances: Array) -> Array:
+    """The lines below the body that lead to the previous and the next article."""
+    found = np.zeros_like(candidates)
+    body_end = max(last_where(chances > _SURE)[-1], chances.argmax())
+    for number in np.flatnonzero(candidates & (layout.position > body_end)).tolist():
+        found[number] = names_neighbour(layout.lines[number].text)
+    return found
 
 
 def _own_parts(layout: Layout) -> Array:

@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import islice, takewhile
 
 from scrapy_biu.analysis.blocks import Block
-from scrapy_biu.analysis.phrases import MAX_SHORT_LINE, is_prose, width
+from scrapy_biu.analysis.phrases import MAX_SHORT_LINE, is_prose, names_neighbour, width
 from scrapy_biu.analysis.shared import Analysis
 from scrapy_biu.markup.class_names import hint_mask
 from scrapy_biu.markup.text import line_text
@@ -29,7 +29,6 @@ _TEASER_WIDTH = 20  # a link as long as this is the title of another page
 
 _FOREIGN = hint_mask("<nav> comments review teasers sidebar trail")
 _BYLINE = hint_mask("author meta")
-_NEIGHBOUR = re.compile(r"\W?(?:[上下]一[篇条页]|(?:previous|next)\b)", re.I)
 _END_OF_TEXT = re.compile(
     r"(?:\d+ )?(?:comments?|repl(?:y|ies)|responses?|thoughts? on .*|(?:customer )?reviews)[\W\d]*"
     r"|(?:related|latest|recent|more|popular) (?:posts|articles|stories|news|from .*):?"
@@ -143,7 +142,7 @@ class Credits:
         line = self._lines[number]
         if paragraphs > 1 and (line.place.heading or line.place.asides):
             return True
-        is_past_text = _NEIGHBOUR.match(line.text) or not self._is_in_article(number)
+        is_past_text = names_neighbour(line.text) or not self._is_in_article(number)
         return paragraphs == _PARAGRAPHS_BELOW or bool(paragraphs and is_past_text)
 
     def _is_in_article(self, number: int) -> bool:
