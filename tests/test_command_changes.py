@@ -8,7 +8,7 @@ import pytest
 from parsel import Selector
 
 from scrapy_biu import parse
-from scrapy_biu.changes.diff import page_changes
+from scrapy_biu.changes.diff import PageChanges, page_changes
 from scrapy_biu.changes.report import report
 from scrapy_biu.changes.stored import feed_changes
 from tests.crawling import ROOT, Reply, run_scrapy
@@ -75,6 +75,50 @@ def test_known_pages_pass_the_limit_and_a_failed_output_loses_nothing(site, tmp_
     assert (failed.returncode, failed.stderr[:23]) == (1, "Cannot write the output")
     assert night(site, tmp_path, "--limit", "1")[0] == {"tea9": "changed"}
     assert sum(path.startswith("/tea") for path, _ in site.requests) == 3 * len(names)
+
+
+def unchecked(folder):
+    """The report's summary, and each page that it names as not checked."""
+    shown = Selector((folder / "changes.html").read_text("utf-8"))
+    lines = shown.css(".failed p").xpath("string()").getall()
+    return shown.css("h1::text").get(), [line.split("/", 3)[3] for line in lines]
+
+
+def test_a_crawl_reports_what_it_could_not_check(site, tmp_path):
+    site.update({"/": index("busy", "gone", "dead"), "/busy": page("busy"), "/gone": page("gone")})
+    night(site, tmp_path)
+    site["/busy"], site["/gone"] = Reply(status=503), Reply(status=404)
+    rows, said = night(site, tmp_path, "-O", "changes.html")
+    assert rows == {"gone": "removed"}
+    assert "/gone" not in said
+    assert "Failed: 2." in said
+    busy = "busy · the server answered 503"
+    assert unchecked(tmp_path) == ("1 page could not be checked, 1 removed page", [busy])
+
+    site["/"] = Reply(status=403)
+    words = ["--crawl", "--history", "site.db", "-O", "changes.html", *FAST]
+    assert run_scrapy("biu", site.url(), *words, cwd=tmp_path).returncode == 1
+    start = " · the server answered 403"
+    assert unchecked(tmp_path) == ("2 pages could not be checked", [start, busy])
+
+
+def test_a_named_page_fails_only_if_it_is_no_removal(site, tmp_path):
+    def check():
+        words = [site.url(), "--history", "site.db", "-O", "changes.html"]
+        result = run_scrapy("biu", *words, cwd=tmp_path)
+        return result.returncode, "Skipped" in result.stderr, unchecked(tmp_path)[0]
+
+    site["/"] = page("Kiln")
+    check()
+    site["/"] = Reply(status=404)
+    assert check() == (0, False, "1 removed page")
+    assert check() == (1, True, "1 page could not be checked")
+
+
+def test_the_report_names_only_the_first_failures():
+    pages = (PageChanges(f"<i>{n}", "failed", None, [], reason="<b>") for n in range(1000))
+    lines = Selector("".join(report(pages))).css(".failed p::text").getall()
+    assert (len(lines), lines[0], lines[-1]) == (41, "<i>0 · <b>", "and 960 more")
 
 
 def test_two_pages(site, tmp_path):

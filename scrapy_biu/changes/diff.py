@@ -48,6 +48,7 @@ class PageChanges(NamedTuple):
     lines: list[Change]
     names: Sequence[str | None] = ()  # for each line that is a value, its row, term or card
     title: str | None = None
+    reason: str | None = None  # why it failed
 
 
 def diff(old: Sequence[Unit], new: Sequence[Unit], *, ignore: Patterns = ()) -> list[Change]:

@@ -102,6 +102,7 @@ class History:
         bad_text = "SELECT 1 FROM texts WHERE crc32(data) != checksum"
         if self._one("PRAGMA integrity_check(1)") != "ok" or self._one(bad_text):
             raise ValueError("it is damaged")
+        db.execute("CREATE TEMP TABLE failures (url PRIMARY KEY, reason)")  # only for the report
 
     def forget_visits(self) -> None:
         """Drop what a paused crawl saw, so that its changes are reported again."""
@@ -154,11 +155,19 @@ class History:
             changes,
         )
 
+    def note_failure(self, url: str, reason: str) -> None:
+        """Note that a page could not be checked. It may still turn up in this crawl."""
+        texts = (text.encode("utf-8", "backslashreplace").decode() for text in (url, reason))
+        self._write("REPLACE INTO failures VALUES (?, ?)", *texts)
+
     def changes(self) -> Iterator[PageChanges]:
-        """The pages that were found to be new, changed, removed or doubtful, since any pause."""
-        query = "SELECT changes FROM visits WHERE status NOT IN ('same', 'failed')"
+        """The pages that were new, changed, removed or doubtful, or failed, since any pause."""
+        query = "SELECT changes FROM visits WHERE status != 'same'"
         for (data,) in self._db.execute(f"{query} AND changes NOT NULL ORDER BY url"):
             yield PageChanges(*json.loads(unpacked(data)))
+        query = "SELECT url, reason FROM failures WHERE url NOT IN (SELECT url FROM visits)"
+        for url, reason in self._db.execute(f"{query} ORDER BY url"):
+            yield PageChanges(url, "failed", None, [], reason=reason)
 
     def counts(self) -> dict[str, int]:
         """How many pages have each status."""

@@ -18,6 +18,7 @@ from scrapy_biu.units.unit import Unit
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 _EXCERPT = 3  # lines shown of a page that is new or removed
+_MAX_FAILED = 40  # pages that are named, of those that could not be checked
 _WORD = re.compile(rf"(?:{TOKEN.pattern})\s*")
 _CONTEXT = 20  # words kept on either side of a changed word
 _MAX_TOKENS = 40_000  # marking words takes the square of their number
@@ -28,7 +29,7 @@ def json_lines(pages: Iterable[PageChanges]) -> Iterator[str]:
     """The rows of the `biu-changes` feed."""
     for url, status, since, lines, *_ in pages:
         row = {"url": url, "status": status, "since": since, "lines": lines}
-        if status != "doubtful":
+        if status not in ("doubtful", "failed"):
             yield json.dumps(row, ensure_ascii=False) + "\n"
 
 
@@ -42,11 +43,26 @@ def report(pages: Iterable[PageChanges]) -> Iterator[str]:
         f"<title>What changed</title><style>{sheet}</style></head>\n<body>\n"
     )
     counts = Counter[str]()
+    failed: list[PageChanges] = []
     for page in pages:
         counts[page.status] += 1
-        yield from _article(page)
+        if page.status != "failed":
+            yield from _article(page)
+        elif len(failed) < _MAX_FAILED:
+            failed.append(page)
+    failures = counts.pop("failed", 0)
     summary = [f"{n:,} {status} page{'s' * (n > 1)}" for status, n in sorted(counts.items())]
+    if failures:
+        summary.insert(0, f"{failures:,} page{'s' * (failures > 1)} could not be checked")
+        yield from _failures(failed, more=failures - len(failed))
     yield f"<h1>{', '.join(summary) or 'Nothing changed'}</h1>\n</body></html>\n"
+
+
+def _failures(pages: list[PageChanges], more: int) -> Iterator[str]:
+    yield '<article class="failed"><header><h2><span>not checked</span></h2>\n'
+    for page in pages:
+        yield f"<p>{_link(page.url, None, page.url)} · {escape(page.reason or 'it failed')}</p>\n"
+    yield f"<p>and {more:,} more</p>" * bool(more) + "</header></article>\n"
 
 
 def _article(page: PageChanges) -> Iterator[str]:

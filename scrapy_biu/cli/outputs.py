@@ -69,9 +69,13 @@ class Outputs:
                 write(contents[to.format])
         sys.stdout.flush()
 
-    def write_changes(self, changes: Callable[[], Iterable[PageChanges]]) -> None:
+    def write_changes(
+        self, changes: Callable[[], Iterable[PageChanges]], reports_only: bool = False
+    ) -> None:
         """Write the feeds of changes, and delete the files of removed pages."""
         for to in self._of_changes:
+            if reports_only and to.format == "biu-changes":
+                continue
             pages = changes()  # first, since bad input must empty no earlier result
             file = sys.stdout.buffer if to.path == STANDARD_OUTPUT else self._create(Path(to.path))
             load_object(FEED_EXPORTERS[to.format])(file, pages).finish_exporting()

@@ -85,10 +85,24 @@ class Reader:
         except OSError as error:
             self.write_error = error
 
+    def skip(self, page: Input, error: Exception) -> None:
+        """Name a page that could not be read, unless the history reports it as removed."""
+        if self.tracker and page.response and self.tracker.is_removal(page.response):
+            return
+        self.has_failed = True
+        reason = str(error) if isinstance(error, InputError) else cause(error)
+        say(f"Skipped {page.name}: {reason}")
+        if self.tracker:
+            self.tracker.note_failure(page.name, reason)
+
     def save_history(self, is_job: bool) -> None:
         """Write the changes, close the outputs, and only then save what the run has seen."""
-        # After a run that saw nothing at all, a report would say that nothing changed.
-        if self.tracker and ((counts := self.tracker.history.counts()) or not self.has_failed):
+        if not self.tracker:
+            return
+        if not (counts := self.tracker.history.counts()) and self.has_failed:
+            # The report names the failures, but an empty feed would say that nothing changed.
+            self._outputs.write_changes(self.tracker.history.changes, reports_only=True)
+        else:
             self._outputs.write_changes(self.tracker.history.changes)
             self._outputs.close()
             self.tracker.save(can_go_on=is_job)
@@ -116,7 +130,7 @@ class Reader:
             return page.error
         config = self.config
         try:
-            response = page.response = page.response or await _download(page.name, self._crawler)
+            response = page.response = page.response or await _download(page, self._crawler)
             if why_no_page(response, config.max_size):
                 raise InputError("it is not an HTML page")
             source = (
@@ -205,19 +219,18 @@ class ReadingSpider(Spider):
 
     def _finish(self, page: Input, result: Result) -> None:
         if isinstance(result, Exception):
-            self.reader.has_failed = True
-            reason = result if isinstance(result, InputError) else cause(result)
-            say(f"Skipped {page.name}: {reason}")
+            self.reader.skip(page, result)
         elif not self.reader.is_duplicate(result):
             self.reader.has_failed |= bool(result.failures)
             self.reader.write(page, result)
         self.reader.progress.count_page(page.progress)
 
 
-async def _download(url: str, crawler: Crawler) -> Response:
+async def _download(page: Input, crawler: Crawler) -> Response:
     assert crawler.engine is not None
     # The page is repaired when it is parsed, so the middleware need not.
-    response = await crawler.engine.download_async(Request(url, meta={"biu": False}))
+    request = Request(page.name, meta={"biu": False})
+    response = page.response = await crawler.engine.download_async(request)
     if not 200 <= response.status < 300:
         raise InputError(f"the server answered {response.status}")
     return response

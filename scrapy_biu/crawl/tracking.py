@@ -22,7 +22,8 @@ from scrapy_biu.sources import Markup, load, portable
 
 UNCHANGED = ("same", "doubtful")  # what BIU_ONLY_CHANGED drops
 _MOVED = (301, 308)
-_GONE = (404, 410, *_MOVED)
+NOT_FOUND = (404, 410)
+_GONE = (*NOT_FOUND, *_MOVED)
 
 _trackers: WeakValueDictionary[Crawler, "Tracker"] = WeakValueDictionary()
 
@@ -74,6 +75,15 @@ class Tracker:
             changes = page_changes(url, units, None, self._config.change_ignore)
             self.history.visit(changes._replace(since=known.seen), None)
 
+    def is_removal(self, response: Response) -> bool:
+        """Whether this error page says that a known page is gone: a result, and no failure."""
+        earlier = response.request.meta.get("redirect_urls", ()) if response.request else ()
+        statuses = (self.history.status(known_url(url)) for url in (*earlier, response.url))
+        return response.status in NOT_FOUND and "removed" in statuses
+
+    def note_failure(self, url: str, reason: str) -> None:
+        self.history.note_failure(known_url(url), reason)
+
     def is_copy_of_known(self, url: str, content: bytes | None) -> bool:
         """Whether this text belongs to another known page, of which the crawl has no news."""
         holders = self.history.holders(content)
@@ -113,6 +123,8 @@ class Tracker:
         self._note_redirects(request)
         if response.status in _GONE and request.method == "GET":
             self.remove(response.url)
+        elif response.status >= 400 and self.history.knows(known_url(response.url)):
+            self.note_failure(response.url, f"the server answered {response.status}")
 
     def _note_reason(self, reason: str) -> None:
         self._reason = reason

@@ -26,7 +26,7 @@ from scrapy_biu.crawl.logs import cause, count
 from scrapy_biu.crawl.settings import read_config
 from scrapy_biu.crawl.site import pages, sitemaps
 from scrapy_biu.crawl.site.scope import Patterns, Scope, clean_url, folder_of, is_other_file
-from scrapy_biu.crawl.tracking import Tracker, tracker_of
+from scrapy_biu.crawl.tracking import NOT_FOUND, Tracker, tracker_of
 from scrapy_biu.limits import ParseError
 from scrapy_biu.scrapy_internals import obey_robots_strictly
 from scrapy_biu.sources import why_no_page
@@ -321,7 +321,11 @@ class SiteSpider(Spider):
     def _on_failure(self, failure: Any) -> None:
         error, request = failure.value, failure.request
         if isinstance(error, HttpError):
-            self._report(request, "failed", f"the server answered {error.response.status}")
+            status = error.response.status
+            is_removal = self._tracker and self._tracker.is_removal(error.response)
+            if not is_removal or _is_start(request):
+                reason = f"the server answered {status}"
+                self._report(request, "failed", reason, is_dead_link=status in NOT_FOUND)
         elif str(error) == "Forbidden by robots.txt":
             self._report(request, "forbidden", "robots.txt forbids it")
         else:
@@ -329,7 +333,9 @@ class SiteSpider(Spider):
 
     # Reports
 
-    def _report(self, source: Request | Response, outcome: str, reason: str) -> None:
+    def _report(
+        self, source: Request | Response, outcome: str, reason: str, is_dead_link: bool = False
+    ) -> None:
         """Count and log a URL that gives no page. A sitemap that is missing is no news."""
         if "biu_page" not in source.meta:
             return
@@ -337,6 +343,10 @@ class SiteSpider(Spider):
         count(self.crawler, f"site/{outcome}")
         url = source.meta.get("redirect_urls", [source.url])[0]
         was_read = outcome in ("noindex", "duplicate")
+        if self._tracker and not was_read:
+            is_expected = _is_start(source) or self._tracker.history.knows(url)
+            if is_expected or (outcome == "failed" and not is_dead_link):
+                self._tracker.note_failure(url, reason)
         self._tell(url, outcome, reason, _is_start(source) and not was_read)
 
     def _tell(self, url: str, outcome: str, reason: str, is_failed_start: bool) -> None:
