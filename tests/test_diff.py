@@ -96,6 +96,25 @@ def test_an_unlike_paragraph_is_no_edit():
     assert changed(f"<p>{RULE}", f"<p>{OTHER}") == [f"-{RULE}", f"+{OTHER}"]
 
 
+@pytest.mark.parametrize("around", ["{}", "<div><p>通知公告</p>{}</div><div><p>主办单位</div>"])
+@pytest.mark.parametrize(
+    ("old", "new", "types"),
+    [
+        ("第四批公租房配租结果", "关于发放消费券的公告", ["removed", "added"]),
+        (
+            "<a href=1>关于春节放假的通知</a>",
+            "<a href=2>关于停水检修的通知</a>",
+            ["removed", "added"],
+        ),
+        ("<a href=1>关于春节放假的通知</a>", "<a href=1>关于元旦放假的通知</a>", ["edited"]),
+        ("<a href=1>下载第3版办事指南</a>", "<a href=2>下载第4版办事指南</a>", ["edited"]),
+    ],
+)
+def test_another_notice_is_no_edit(around, old, new, types):
+    pages = (around.format(f"<ul><li>{title} 2026-12-11</ul>") for title in (old, new))
+    assert [change["type"] for change in diff(*(parse(page).units for page in pages))] == types
+
+
 def test_of_equal_lines_the_one_that_went_is_reported():
     old = parse("<h2>A</h2><p>No refunds.<h2>B</h2><p>No refunds.<h2>C</h2><p>No refunds.").units
     new = parse("<h2>A</h2><p>No refunds.<h2>B</h2><h2>C</h2><p>No refunds.").units

@@ -22,6 +22,10 @@ _MAX_COMPARED = 2000  # characters of a line that count for its similarity
 _MAX_STARTS = 4  # tries to find where a line was broken anew
 _MAX_REBROKEN = 200  # lines that are joined into one, or broken out of one
 
+_MIN_TITLE_WORDS = 6  # a shorter line of a list may be a value, such as "In stock"
+_MAX_TITLE = 2 * MAX_VALUE  # characters
+_VERY_SIMILAR, _SIMILAR = 85, 50  # percent
+
 
 class Change(TypedDict):
     """A line that differs. `old` is `None` if it was added, and `new` if it was removed."""
@@ -120,7 +124,7 @@ def _match(old: list[Line], new: list[Line]) -> None:
     _pair_values(*values)
     _pair_equal(old, new, lambda line: line.words)
     _pair_rebroken(old, new)
-    for similarity in (85, 50):
+    for similarity in (_VERY_SIMILAR, _SIMILAR):
         _pair_similar(old, new, similarity)
     _pair_replaced(old, new)
     # Only now is it known which rows and cards were renamed, and which came or went.
@@ -170,6 +174,7 @@ def _pair_equal(old: list[Line], new: list[Line], key: Callable[[Line], Hashable
 def _pair_values(old: list[Line], new: list[Line]) -> None:
     """Pair the values of each place: the equal ones, then figures with figures, then the rest."""
     _pair_by(old, new, lambda line: (line.place, line.words))
+    old, new = ([line for line in _free(side) if not _title_words(line)] for side in (old, new))
     _pair_by(old, new, lambda line: (line.place, any(map(str.isdigit, line.words))))
     _pair_by(old, new, lambda line: line.place)
 
@@ -242,7 +247,7 @@ def _pair_similar(old: list[Line], new: list[Line], similarity: int) -> None:
                 scorer=fuzz.ratio,
                 score_cutoff=similarity,
             )
-            if best:
+            if best and not _are_other_titles(line, free[near[best[2]]]):
                 tokens[near[best[2]]] = None
                 _pair(line, free[near[best[2]]])
 
@@ -254,8 +259,28 @@ def _pair_replaced(old: list[Line], new: list[Line]) -> None:
             pair = (line.unit, new[slot].unit)
             following = [*old[line.position + 1 : line.position + 2], *new[slot + 1 : slot + 2]]
             is_short = all(len(unit["text"]) <= MAX_VALUE for unit in pair)
-            if is_short and not _free(following) and pair[0].get("kind") == pair[1].get("kind"):
+            is_alike = is_short and pair[0].get("kind") == pair[1].get("kind")
+            if is_alike and not _free(following) and not _are_other_titles(line, new[slot]):
                 _pair(line, new[slot])
+
+
+def _title_words(line: Line) -> list[str]:
+    """The words of a title in a list, less its figures and signs, or none for another line."""
+    unit = line.unit
+    if len(unit["text"]) > _MAX_TITLE or not (unit.get("kind") == "list_item" or unit.get("links")):
+        return []
+    words = [word for word in line.words.split() if word.isalpha()]
+    return words if len(words) >= _MIN_TITLE_WORDS else []
+
+
+def _are_other_titles(before: Line, after: Line) -> bool:
+    """Whether two titles share too little for an edit. Notices share dates and set phrases."""
+    ours, theirs = _title_words(before), _title_words(after)
+    if not (ours and theirs):
+        return False
+    old, new = ({link["url"] for link in line.unit.get("links", ())} for line in (before, after))
+    lead_apart = old and new and old.isdisjoint(new)
+    return fuzz.ratio(ours, theirs) < (_VERY_SIMILAR if lead_apart else _SIMILAR)
 
 
 def _left_its_place(before: Line, after: Line) -> bool:
