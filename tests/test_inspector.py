@@ -160,6 +160,19 @@ def test_records_are_marked_with_the_selector_of_their_cards(card, selector):
     assert (len(shown.css(".marked")), shown.css(".fold .marked")) == (8, [])
 
 
+def test_the_product_is_marked_at_its_price():
+    shown = inspect(
+        """<script type=application/ld+json>{"@type": "Product", "name": "Tea <i>",
+        "offers": {"price": "7.50", "priceCurrency": "EUR"}}</script><title>Tea &lt;i></title>
+        <h1>Tea &lt;i></h1><p><span class=price>€7.50</span><p><button>Add to cart</button>"""
+    )
+    (note,) = strings(shown.css(".mark"))
+    assert note.startswith("Product: Tea")
+    assert note.endswith("7.50 EUR span.price")
+    assert strings(shown.css(".marked p")) == ["€7.50"]
+    assert not shown.css("i")
+
+
 def test_a_field_past_its_limit_costs_only_itself(monkeypatch):
     monkeypatch.setattr(pairs, "MAX_CHARACTERS", 5)
     shown = inspect(FIELDS)

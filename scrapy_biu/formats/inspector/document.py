@@ -131,8 +131,10 @@ def _value(method: Callable[[], Any]) -> Any:
 def _field(name: str, value: Any) -> str:
     if isinstance(value, ParseError):
         return _details(name, f'{name} <span class="warning">{escape(str(value))}</span>', "")
+    if value is None:
+        return _details(name, f'{name} <span class="note">none</span>', "")
     if not isinstance(value, list):
-        return _details(name, name, _keys_and_values(value) if value else "", is_open=True)
+        return _details(name, name, _keys_and_values(value), is_open=True)
     write = {"tables": _table, "pairs": _pair, "records": _record}.get(name, _keys_and_values)
     summary = f'{name} <span class="note">{len(value):,}</span>'
     return _details(name, summary, _first_few(value, write))

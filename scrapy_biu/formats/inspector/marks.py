@@ -1,5 +1,6 @@
 """Where a page's records and its product stand among its units."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from html import escape
 from typing import Any, NamedTuple
@@ -34,9 +35,15 @@ def find_marks(
     cards = [by_path[record["xpath"]] for record in records if record["xpath"] in by_path]
     in_records = {(unit["xpath"], unit["text"]) for record in records for unit in record["units"]}
     marks.positions.update(n for n, u in enumerate(units) if (u["xpath"], u["text"]) in in_records)
-    selector = chip(shared_selector(cards)) if cards else ""
-    for number, card in enumerate(cards, 1):
-        marks.notes[first_unit[card]] = f"Record {number} of {len(cards)} {selector}"
+    # A thread's opening post often has other markup than its replies.
+    series: defaultdict[tuple[str, str], list[Box]] = defaultdict(list)
+    for card in cards:
+        series[card.tag, card.parent.tag if card.parent else ""].append(card)
+    numbers = {card: number for number, card in enumerate(cards, 1)}
+    for alike in series.values():
+        selector = chip(shared_selector(alike))
+        for card in alike:
+            marks.notes[first_unit[card]] = f"Record {numbers[card]} of {len(cards)} {selector}"
 
     if product and (price := by_path.get(product["xpath"])):
         said = " ".join(filter(None, (product["name"], "·", product["price"], product["currency"])))
