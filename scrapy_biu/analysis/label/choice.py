@@ -95,7 +95,7 @@ def _neighbours(layout: Layout, candidates: Array, chances: Array) -> Array:
     found = np.zeros_like(candidates)
     body_end = max(last_where(chances > _SURE)[-1], chances.argmax())
     for number in np.flatnonzero(candidates & (layout.position > body_end)).tolist():
-        found[number] = names_neighbour(layout.lines[number].text)
+        found[number] = names_neighbour(layout.texts[number])
     return found
 
 

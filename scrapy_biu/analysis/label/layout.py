@@ -44,7 +44,7 @@ class Layout:
         self.page = page
         self.lines = lines = page.lines
         declared, title = page.declarations, page.reading.title
-        texts = [line.text for line in lines]
+        self.texts = texts = [line.text for line in lines]
         self.position = np.arange(len(lines))
         self.characters = Characters(texts)
         self.size = self.characters.size
