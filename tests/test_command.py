@@ -113,6 +113,8 @@ def test_bad_inputs_are_named_and_skipped(biu, tmp_path, site):
     [
         ("-s BIU_DROP=p[", "BIU_DROP is wrong"),
         ("--colour", "unknown option --colour"),
+        ("-o out.md", "write a file with -O"),
+        ("-O corpus", "A folder is written corpus/"),
         ("-O out.what", "cannot tell the format"),
         ("--max-chars 5", "--max-chars needs --format biu-chunks"),
         ("--no-links", "--no-links needs --format markdown or"),

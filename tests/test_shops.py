@@ -93,6 +93,8 @@ def test_pages_is_a_limit_for_each_list_and_a_product_is_a_row(shop, tmp_path):
     outputs = ["-O", "products.csv:product", "-O", "pages.jsonl:entries"]
     run = run_scrapy("biu", *urls, "--pages", 2, "--workers", 1, *outputs, cwd=tmp_path)
     assert run.returncode == 0
+    (said,) = run.stderr.splitlines()
+    assert said == f"Stopped at --pages 2, but the list goes on at {shop.url('/teas?page=3')}"
     pages = map(json.loads, (tmp_path / "pages.jsonl").read_bytes().splitlines())
     assert [(page["url"], len(page["entries"])) for page in pages] == [
         (urls[0], 4),
@@ -101,6 +103,13 @@ def test_pages_is_a_limit_for_each_list_and_a_product_is_a_row(shop, tmp_path):
     ]
     (row,) = read_csv(tmp_path / "products.csv")
     assert (row["url"], row["name"], row["price"]) == (urls[1], "'=Assam", "2.50")
+
+
+def test_the_command_says_when_it_finds_no_row(tmp_path):
+    (tmp_path / "a.html").write_text("<p>Tea")
+    run = run_scrapy("biu", "a.html", "-O", "a.csv:product", "-O", "a.jl:entries", cwd=tmp_path)
+    assert run.returncode == 0
+    assert run.stderr == "Found no entries on 1 page\nFound no product on 1 page\n"
 
 
 def test_pages_takes_no_files(tmp_path):

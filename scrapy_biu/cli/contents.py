@@ -47,7 +47,7 @@ class Job:
     images: bool
     count_tokens: str | None  # an import path, which each worker loads for itself
     chunk_options: Mapping[str, Any]  # other arguments of `Page.chunks`
-    pages: int  # of each list
+    pages: int  # of each list, or 0 without --pages
 
 
 def contents(
@@ -84,7 +84,7 @@ def contents(
         found[name] = {"url": url, **config.item_values(units, values), **change}
     for name in methods:
         found[name] = {"url": url, name: values[name]}
-    return Contents(found, failures, digest, comparison, page.next_url() if job.pages > 1 else None)
+    return Contents(found, failures, digest, comparison, page.next_url() if job.pages else None)
 
 
 def _markdown(page: Page, url: str | None, job: Job) -> str:

@@ -77,7 +77,7 @@ def job_for(opts: argparse.Namespace, config: Config, wanted: list[Destination])
         images=not opts.no_images,
         count_tokens=opts.count_tokens,
         chunk_options={name: value for name, value in given.items() if value is not None},
-        pages=opts.pages or 1,
+        pages=opts.pages or 0,
     )
 
 
@@ -144,7 +144,10 @@ def _destination(output: str, chosen: str | None) -> Destination:
     suffix = Path(output).suffix.lower().removeprefix(".")
     format_ = chosen or _BY_SUFFIX.get(suffix, suffix)
     if format_ not in FORMATS:
-        raise ValueError(f"cannot tell the format of {output}: give one of {', '.join(FORMATS)}")
+        folder = "" if suffix else f". A folder is written {output}/"
+        raise ValueError(
+            f"cannot tell the format of {output}: give one of {', '.join(FORMATS)}{folder}"
+        )
     return Destination(output, format_)
 
 

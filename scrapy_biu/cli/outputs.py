@@ -25,6 +25,7 @@ from scrapy_biu.units.unit import KEYS
 
 STANDARD_OUTPUT = "-"
 
+_OF_SHOPS = ("product", "entries")
 _SCRAPY_EXPORTERS: dict[str, Any] = {
     "json": JsonItemExporter,
     "xml": XmlItemExporter,
@@ -47,6 +48,8 @@ class Outputs:
     def __init__(self, wanted: list[Destination], job: Job, append: bool) -> None:
         self._wanted = [to for to in wanted if to.format not in CHANGE_FORMATS]
         self._of_changes = [to for to in wanted if to.format in CHANGE_FORMATS]
+        # Of the formats whose rows a page may lack, those that have had none so far.
+        self.without_rows = {to.format for to in wanted}.intersection(_OF_SHOPS)
         self._append = append
         self._job = job
         self._stack = ExitStack()
@@ -66,7 +69,10 @@ class Outputs:
         self.open()
         for to, write in zip(self._wanted, self._writers, strict=True):
             if self._takes(to, status):
-                write(contents[to.format])
+                content: Any = contents[to.format]
+                write(content)
+                if to.format in self.without_rows and content[to.format]:
+                    self.without_rows.remove(to.format)
         sys.stdout.flush()
 
     def write_changes(
@@ -97,7 +103,7 @@ class Outputs:
         if to.format == "folder":
             return Folder(Path(to.path)).write
         file = sys.stdout.buffer if to.path == STANDARD_OUTPUT else self._create(Path(to.path))
-        if to.format in ("product", "entries") and Path(to.path).suffix.lower() == ".csv":
+        if to.format in _OF_SHOPS and Path(to.path).suffix.lower() == ".csv":
             table = feeds.CsvExporter(file, replace(self._job.config, has_units=False))
             table.start_exporting()
             return partial(_write_rows, table)

@@ -115,8 +115,12 @@ class Reader:
         # As `response.follow` does, since a site in GBK expects its queries in GBK.
         url = safe_url_string(result.next_url, getattr(page.response, "encoding", "utf-8"))
         earlier = (*page.earlier, page.response.url)
-        is_wanted = len(earlier) < self._job.pages and url not in earlier
-        return Input(url, is_live=True, progress=None, earlier=earlier) if is_wanted else None
+        if url in earlier:
+            return None
+        if len(earlier) >= self._job.pages:
+            say(f"Stopped at --pages {self._job.pages}, but the list goes on at {url}")
+            return None
+        return Input(url, is_live=True, progress=None, earlier=earlier)
 
     def close(self) -> None:
         if self.tracker:

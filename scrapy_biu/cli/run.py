@@ -28,7 +28,9 @@ def run(process: CrawlerProcessBase, arguments: list[str], opts: argparse.Namesp
         raise UsageError("give at least one URL, file or folder")
     # Scrapy passes on the options that it does not know.
     if unknown := [word for word in arguments if word.startswith("-") and word != STANDARD_INPUT]:
-        raise UsageError(f"unknown option {unknown[0]}", print_help=False)
+        is_output = unknown[0].startswith(("-o", "--output"))  # as `scrapy crawl` has it
+        hint = ": write a file with -O, which overwrites it" if is_output else ""
+        raise UsageError(f"unknown option {unknown[0]}{hint}", print_help=False)
     try:
         wanted = options.destinations(opts)
         job = options.job_for(opts, read_config(process.settings), wanted)
@@ -100,6 +102,8 @@ def run(process: CrawlerProcessBase, arguments: list[str], opts: argparse.Namesp
         say(f"Stopped early, after {pages(reader.written)}")
     for line in spider.summary() if spider else ():
         say(line)
+    for name in sorted(outputs.without_rows) if reader.written else ():
+        say(f"Found no {name} on {pages(reader.written)}")
     if opts.inspect and reader.written:
         say(f"Wrote {opts.inspect}")
     return reader.is_finished and not reader.has_failed
