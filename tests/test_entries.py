@@ -153,6 +153,43 @@ def test_records_without_a_wrapper_keep_their_own_images():
     assert [entry["image"][-5:] for entry in found] == ["1.jpg", "2.jpg", "3.jpg", "4.jpg"]
 
 
+CARD = "<li><a href=/{0}><img src={0}.jpg><h2>{0} tea</h2><p>£6.00</a><a href=?add={0}>Buy</a>"
+WIDGET = "<ul>" + "".join(map(CARD.format, TEAS[1:])) + "</ul>"
+LAST_PAGER = "<nav class=pagination><a href=?page=1>1</a> <b>2</b></nav>"
+INTRO = "<h1>Teas</h1><p>Showing the last of the teas that we have in stock today"
+
+
+@pytest.mark.parametrize("margin", ["div role=complementary", "aside", "footer", "div class=menu"])
+def test_a_series_beside_the_content_is_not_the_list(margin):
+    assert parse(f"<main>{INTRO}</main><{margin}>{WIDGET}", URL).entries() == []
+
+
+def test_a_class_alone_makes_no_sidebar():
+    assert len(parse(f"{INTRO}<div class=content-sidebar-wrap>{WIDGET}", URL).entries()) == 3
+
+
+@pytest.mark.parametrize("beside", ["", f"<div role=complementary>{WIDGET}"])
+def test_the_last_page_may_have_one_card(beside):
+    html = f"<main>{INTRO}<ul>{CARD.format('Assam')}</ul>{LAST_PAGER}</main>{beside}"
+    [entry] = parse(html, URL).entries()
+    assert (entry["title"], entry["price"]) == ("Assam tea", "6.00")
+    assert entry["url"] == "https://example.com/Assam"
+    assert entry["xpath"].endswith("/li[1]")
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("", ""),
+        ("", "<nav class=pagination><b>1</b> <a href=?page=2>2</a></nav>"),
+        ("<p>£9.00", LAST_PAGER),
+        ("", "<p>A review.<p>Another.<p>A third.<p>More.<p>The last." + LAST_PAGER),
+    ],
+)
+def test_one_teaser_is_no_list(before, after):
+    assert parse(f"{INTRO}{before}<ul>{CARD.format('Assam')}</ul>{after}", URL).entries() == []
+
+
 def test_too_many_parts_are_refused(monkeypatch):
     monkeypatch.setattr(cards, "MAX_PARTS", 5)
     with pytest.raises(ParseError, match="in its entries"):

@@ -87,6 +87,8 @@ def test_what_an_amount_is_for(html, roles):
     [
         ("Save $3 <s>$15</s> $12", ["12", "15"]),
         ("<p>$15<p>$12", ["12", "15"]),
+        ("<b class=compare-price>€89</b><b aria-label='Was €98'>€98</b>", ["89", "98"]),
+        ("<s>€98</s> <b aria-label='Was €98, now €89'>€89</b>", ["89", "98"]),
         ("$9 - $12", ["9", None]),
         ("Regular price $12", ["12", None]),
         ("<s>$12</s> $12", ["12", None]),

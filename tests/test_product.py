@@ -220,3 +220,23 @@ def test_an_image_with_the_name_of_the_product_is_its_own():
 )
 def test_articles_and_lists_have_no_product(html):
     assert product(html) is None
+
+
+OTHER = "<li><a href=/{0}>Tin {0}</a> <span class=price>${0}.00</span>"
+
+
+@pytest.mark.parametrize(
+    "others",
+    [
+        f"</main><div role=complementary><ul>{OTHER.format(5)}",
+        f"<div class=sidebar><ul>{OTHER.format(5)}{OTHER.format(6)}",
+    ],
+)
+def test_a_product_without_a_price_does_not_take_another_products(others):
+    html = f"{declared(sku=100)}<main><h1>Assam</h1><p>Please call for a quote.</p>{others}"
+    assert values(html, "name price") == ["Assam", None]
+
+
+def test_a_sidebar_in_the_content_may_hold_the_price():
+    html = f"{declared()}<main><h1>Assam</h1><aside><p class=price>$12.50</p>{BUY}</aside></main>"
+    assert values(html, "price") == ["12.50"]

@@ -198,7 +198,9 @@ def _role(box: Box, before: str, after: str, is_first: bool) -> Role:
     )
     if is_measured or is_net or _ends_in("rate_before", before, 2) or _INSTALMENTS.search(before):
         return "rate"
-    return "former" if is_named(box, "former") else "price"
+    spoken = (box.element.attr("aria-label") or "")[:_CONTEXT].lower()  # such as "Was €98"
+    is_said = phrases("former").match(spoken) and len(_AMOUNT.findall(spoken)) == 1
+    return "former" if is_said or is_named(box, "former") else "price"
 
 
 def _ends_in(meaning: str, text: str, words: int) -> bool:

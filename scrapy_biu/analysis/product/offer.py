@@ -26,8 +26,10 @@ NEAR, FAR = 12, 500  # for labels
 _MOST_PRICES, _MOST_EMBEDS = 60, 500
 _LONGEST_NOTICE = 70
 _BESIDE = 5  # lines between a price and its former one
+_LONGEST_PRICE = 12  # characters
 _LARGEST_CARD = 14  # lines
 _ELSEWHERE = hint_mask("<nav> <footer> teasers footer")
+_SIDEBAR = hint_mask("<aside> sidebar")
 _LONGEST_LABELLED = 140
 _IN_SENTENCE = re.compile(r"[a-z] $")
 # A mark or an element's edge parts a label from its value. Before a number, a space will do.
@@ -78,6 +80,7 @@ class Offer:
         # On a page that has only cards, the first one's title passes for the headline.
         card = min((block.number for block in around if self._is_card(block)), default=inf)
         self._around_top = {block for block in around if block.number < card}
+        self._around_main = ancestors(block for block in around if block.box.tag == "main")
         self._known: dict[Block, Surroundings] = {}
 
     @cached_property
@@ -157,9 +160,11 @@ class Offer:
                     yield value[1].strip()
 
     def is_elsewhere(self, line: int) -> bool:
-        """Whether a line is in a menu, a footer or a teaser of another product."""
+        """Whether a line is in a menu, a footer, the site's sidebar or another product's teaser."""
         around = self.surroundings(line)
-        return around.is_teaser or bool(around.hints & _ELSEWHERE)
+        # A sidebar inside `main` may well hold the price and the button.
+        is_beside = around.hints & _SIDEBAR and around.shared in self._around_main
+        return around.is_teaser or bool(is_beside or around.hints & _ELSEWHERE)
 
     def surroundings(self, line: int) -> Surroundings:
         """How a line stands to the headline."""
@@ -181,12 +186,14 @@ class Offer:
         return self._advertises(block) and any(map(self._advertises, twins))
 
     def _advertises(self, block: Block) -> bool:
-        """Whether a block is small, and has a price and a line that is all a link to a page."""
+        """Whether a block is small, and has a price and a link with at most that in its line."""
         lines = (
             self.lines[block.start : block.end] if block.end - block.start <= _LARGEST_CARD else []
         )
         return any(
-            end - start == len(line.text) and not href.startswith(("#", "javascript:"))
+            start == 0
+            and (end == len(line.text) or has_price(line.text[end : end + _LONGEST_PRICE]))
+            and not href.startswith(("#", "javascript:"))
             for line in lines
             for href, start, end in line.links[:1]
         ) and any(has_price(line.text[:_LONGEST_LABELLED]) for line in lines)

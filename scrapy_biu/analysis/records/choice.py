@@ -17,6 +17,7 @@ from scrapy_biu.analysis.records.completion import completed
 from scrapy_biu.analysis.records.evidence import Evidence
 from scrapy_biu.analysis.records.features import page_features, series_features, weight
 from scrapy_biu.analysis.records.groups import Run, groups
+from scrapy_biu.analysis.records.lone_card import lone_card
 from scrapy_biu.analysis.shared import Analysis
 
 WEIGHTS = Path(__file__).with_name("weights.json")
@@ -29,10 +30,10 @@ def main_series(page: Analysis) -> list[Run]:
     if not page.lines:
         return []
     evidence = Evidence(page)
-    found = shortlist(evidence)
+    found = [each for each in shortlist(evidence) if not evidence.is_beside_content(each[0])]
     scored = [(max(_score(each), _is_all_there_is(each)), runs) for runs, each in found]
     score, runs = max(scored, key=lambda each: each[0], default=(0, []))
-    return completed(runs, evidence) if score > 0 else []
+    return completed(runs, evidence) if score > 0 else lone_card(evidence)
 
 
 def own_lines(runs: list[Run]) -> list[list[int]]:

@@ -11,7 +11,7 @@ from itertools import accumulate, pairwise
 from typing import Literal, NamedTuple
 
 from scrapy_biu import limits
-from scrapy_biu.analysis.blocks import Block
+from scrapy_biu.analysis.blocks import Block, ancestors
 from scrapy_biu.analysis.dates import first_mention
 from scrapy_biu.analysis.prices import has_price
 from scrapy_biu.analysis.records.groups import Run
@@ -35,6 +35,7 @@ _SENTENCE = re.compile(r"[a-z]{3}[.!?]$|[。！？；]$")
 
 _BYLINE = hint_mask("author user date")
 _MARGIN = hint_mask("<nav> <aside> <footer> nav footer sidebar teasers consent trail facets")
+_LANDMARKS = {"nav", "aside", "footer", "navigation", "complementary", "contentinfo"}
 
 FieldType = Literal["byline", "price", "title"]
 
@@ -109,6 +110,18 @@ class Evidence:
         """Whether these are people's own words, unlike teasers, which are mostly links."""
         size = sum(self.size(run.start, run.end) for run in runs)
         return sum(self.plain(run.start, run.end) for run in runs) >= 0.6 * size
+
+    def is_beside_content(self, runs: list[Run]) -> bool:
+        """Whether a series is in a sidebar, a footer or a menu, on a page that has more to it."""
+        around = ancestors([runs[0].block]) & ancestors([runs[-1].block])
+        margins = [block.box for block in around & self.margins]
+        is_landmark = any({box.tag, box.element.attr("role")} & _LANDMARKS for box in margins)
+        # A class such as "content-sidebar-wrap" or "margin-bottom" proves nothing by itself.
+        apart = ancestors([self.owners[self.headline]]) - around
+        is_outside_main = bool(margins) and any(block.box.tag == "main" for block in apart)
+        return (is_landmark or is_outside_main) and any(
+            owner not in self.margins for owner in self.owners[self.headline + 1 :]
+        )
 
     def _margins(self) -> set[Block]:
         found: set[Block] = set()
