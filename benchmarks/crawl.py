@@ -32,7 +32,7 @@ SETTINGS = {
 }
 ADDON = {"ADDONS": {"scrapy_biu.Addon": 500}}
 MAIN = {**ADDON, "BIU_MAIN_CONTENT": True}
-RAG = {**MAIN, "BIU_SPANS": True, "BIU_METADATA_FIELD": "metadata"}
+RAG = {**ADDON, "BIU_MAIN_CONTENT": "whole", "BIU_SPANS": True, "BIU_METADATA_FIELD": "metadata"}
 TRAFILATURA = {"ITEM_PIPELINES": {"benchmarks.crawl.TrafilaturaPipeline": 100}, "ITEM_HTML": True}
 JSONL = {"format": "jsonl"}
 SetUps = dict[str, tuple[dict[str, Any], dict[str, Any]]]  # settings and a feed's options, by name

@@ -24,6 +24,8 @@ TOOLS: dict[str, Callable[[str], object]] = {
     "tables()": lambda html: parse(html, URL).tables(),
     "pairs()": lambda html: parse(html, URL).pairs(),
     "records()": lambda html: parse(html, URL).records(),
+    "product()": lambda html: parse(html, URL).product(),
+    "entries()": lambda html: parse(html, URL).entries(),
     "html-text": html_text.extract_text,
     "inscriptis": inscriptis.get_text,
     "resiliparse": extract_plain_text,

@@ -15,8 +15,8 @@ from scrapy.http import Response
 
 from benchmarks.crawl import MAIN, SETTINGS, TitleSpider
 from benchmarks.server import serve
+from scrapy_biu.fields import FIELDS
 
-FIELDS = ("xhtml", "tree", "markdown", "metadata", "tables", "pairs", "records")
 EVERYTHING = {
     **MAIN,
     **{f"BIU_{name.upper()}_FIELD": name for name in FIELDS},
@@ -73,6 +73,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         feed = Path(folder, "feed")
         more = {"FEEDS": {feed: {"format": "jsonl"}}, "BIU_WORKERS": arguments.workers}
+        more["BIU_HISTORY"] = Path(folder, "history.db")
         process = AsyncCrawlerProcess(SETTINGS | EVERYTHING | more)
         crawler = process.create_crawler(SoakSpider)
         process.crawl(crawler, url=serve(reply), count=arguments.pages)
