@@ -61,7 +61,9 @@ def test_a_site_that_is_crawled_every_night(site, tmp_path):
     assert [item["change"]["status"] for item in items] == ["changed", "new"]
     assert brief(items[0]["change"]["lines"]) == EDIT
     summary = Selector((tmp_path / "changes.html").read_text("utf-8")).css("h1::text").get()
-    assert summary == "1 changed page, 2 doubtful pages, 1 new page, 5 removed pages"
+    assert summary == (
+        "1 page could not be checked, 1 changed page, 2 doubtful pages, 1 new page, 5 removed pages"
+    )
 
 
 def test_known_pages_pass_the_limit_and_a_failed_output_loses_nothing(site, tmp_path):

@@ -26,7 +26,8 @@ def test_the_demo(tmp_path):
     assert "€11.00 €9.50" in shop
     assert "€8.00" not in "".join(shop)  # the linked sheet hides it
     report = (tmp_path / "changes.html").read_text("utf-8")
-    assert re.findall("<(?:del|ins|h1)>(.*?)<", report) == ["7.00", "9.50", "1 changed page"]
+    summary = "1 page could not be checked, 1 changed page"  # the first is the binary one
+    assert re.findall("<(?:del|ins|h1)>(.*?)<", report) == ["7.00", "9.50", summary]
 
 
 def test_the_spider_stays_on_its_site(site):

@@ -33,7 +33,7 @@ def read_listing(response: Response) -> Listing:
     try:
         body = response.body
         sitemap = Sitemap(gunzip(body, max_size=MAX_SIZE) if gzip_magic_number(response) else body)
-        urls = [entry["loc"] for entry in islice(sitemap, MAX_URLS)]
+        urls = [entry["loc"] for entry in islice(sitemap, MAX_URLS) if entry["loc"]]
     except Exception:  # gzip's errors, lxml's, and a private one of Scrapy's for the size
         return Listing([], False)
     return Listing(urls, sitemap.type == "sitemapindex")
