@@ -9,7 +9,7 @@ import signal
 import sys
 import tempfile
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from threading import Thread
 
@@ -40,7 +40,11 @@ LONG_PAGE = "<p>x" * 4000
 
 
 def workers_of(process):
-    return [child for child in process.children() if Workers.__module__ in child.cmdline()]
+    found = []
+    for child in process.children():
+        with suppress(psutil.NoSuchProcess):  # libraries start short-lived children of their own
+            found += [child] if Workers.__module__ in child.cmdline() else []
+    return found
 
 
 def wait_until(condition):
