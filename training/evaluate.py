@@ -49,7 +49,7 @@ def main() -> None:
             needed = needed_lines(example)
             for name, whole in (("True", False), ("whole", True)):
                 labels = choose(example.layout, chances, whole)
-                texts[name] = "\n".join(compress(example.texts, labels))
+                texts[name] = "\n".join(compress(example.layout.texts, labels))
         for name, text in texts.items():
             rows[page.corpus, name].append(row := scores(page, needed, text))
             if page.corpus == "WCXB":

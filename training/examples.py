@@ -35,9 +35,8 @@ class Example:
     def __init__(self, sample: Sample, layout: Layout, targets: Array, is_varied: bool) -> None:
         self.sample, self.layout, self.targets, self.is_varied = sample, layout, targets, is_varied
         self.main: Array = np.nan_to_num(targets[:, 0])
-        self.texts = [line.text for line in layout.lines]
         self.title = title.text if (title := layout.page.reading.title) else ""
-        self.words = np.array([len(words(text)) for text in self.texts])
+        self.words = np.array([len(words(text)) for text in layout.texts])
         found = float(self.main @ self.words)
         self.reference_words = found if is_varied else len(words(sample.reference))
         # With half of its reference missing, a page would teach the wrong thing.

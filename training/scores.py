@@ -26,7 +26,7 @@ def needed_lines(example: Example) -> list[str]:
     own_lines = {" ".join(letter_words(line)) for line in reference.splitlines()}
     text, title = (f" {' '.join(letter_words(each))} " for each in (reference, example.title))
     found: list[str] = []
-    for number, words in enumerate(map(letter_words, example.texts)):
+    for number, words in enumerate(map(letter_words, example.layout.texts)):
         line = " ".join(words)
         is_first_heading = layout.kind["heading"][number] and not found
         is_headline = f" {line} " in title or layout.is_h1[number] or is_first_heading

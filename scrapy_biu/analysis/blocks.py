@@ -1,7 +1,7 @@
 """The page as a tree of the elements that hold lines, with what their names say."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -128,6 +128,13 @@ class Blocks:
                 block.markup = self._markup(block.box.tag, classes, others)
 
 
+def upwards(block: Block | None) -> Iterator[Block]:
+    """A block and those around it, from the inside out."""
+    while block:
+        yield block
+        block = block.parent
+
+
 def ancestors(blocks: Iterable[Block]) -> set[Block]:
     """All the blocks that hold one of these."""
     found: set[Block] = set()
@@ -140,7 +147,7 @@ def ancestors(blocks: Iterable[Block]) -> set[Block]:
 
 def is_within(block: Block, hints: str) -> bool:
     """Whether a block, or one around it, has any of some hints."""
-    return any(each.markup.hints & hint_mask(hints) for each in (block, *ancestors([block])))
+    return any(each.markup.hints & hint_mask(hints) for each in upwards(block))
 
 
 def _letters(text: str) -> str:

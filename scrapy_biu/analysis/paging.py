@@ -19,6 +19,7 @@ from scrapy_biu.analysis.shared import Analysis
 from scrapy_biu.analysis.vocabulary import phrases
 from scrapy_biu.markup.class_names import MAX_NAME, hint_mask, markup_hints
 from scrapy_biu.markup.urls import resolve
+from scrapy_biu.reading.meaning.elements import ancestors
 
 # What each sign that a link leads onwards counts for. An arrow may also lead to the last page.
 _ONWARDS = {"next page": 3, "next": 2, "rel": 2, "after current": 2, "one higher": 2}
@@ -148,7 +149,9 @@ def _without_page(address: str) -> str:
 
 def _current_number(link: Element) -> int | None:
     """The number right before a link, if it is no link itself or is marked as the current one."""
-    earlier = (node for box in _upwards(link, 3) for node in islice(box.previous_siblings, _NEAR))
+    earlier = (
+        node for box in (link, *ancestors(link, 2)) for node in islice(box.previous_siblings, _NEAR)
+    )
     for node in earlier:
         if text := _text(node).strip(" |,·-[]()"):
             number = _NUMBER.fullmatch(text)
@@ -167,17 +170,9 @@ def _text(node: Node) -> str:
     return " ".join(" ".join(texts).split())
 
 
-def _upwards(element: Element, levels: int) -> Iterator[Element]:
-    """An element and its nearest ancestors."""
-    node: Node | None = element
-    while levels and isinstance(node, Element):
-        yield node
-        node, levels = node.parent, levels - 1
-
-
 def _is_named(element: Element, hint: str, levels: int = 2) -> bool:
     """Whether an element, or one near above it, has a hint in its names, or that ARIA state."""
-    for each in _upwards(element, levels):
+    for each in (element, *ancestors(element, levels - 1)):
         names = f"{each.attr('class') or ''} {each.attr('id') or ''}"[:MAX_NAME]
         has_state = each.attr(f"aria-{hint}") in ("true", "page")
         if has_state or markup_hints("", names) & hint_mask(hint):

@@ -14,6 +14,7 @@ from rapidfuzz.distance import Indel
 
 from scrapy_biu.changes.diff import Change, PageChanges
 from scrapy_biu.changes.lines import MAX_VALUE, TOKEN
+from scrapy_biu.markup.text import counted
 from scrapy_biu.units.unit import Unit
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
@@ -51,9 +52,9 @@ def report(pages: Iterable[PageChanges]) -> Iterator[str]:
         elif len(failed) < _MAX_FAILED:
             failed.append(page)
     failures = counts.pop("failed", 0)
-    summary = [f"{n:,} {status} page{'s' * (n > 1)}" for status, n in sorted(counts.items())]
+    summary = [counted(n, f"{status} page") for status, n in sorted(counts.items())]
     if failures:
-        summary.insert(0, f"{failures:,} page{'s' * (failures > 1)} could not be checked")
+        summary.insert(0, f"{counted(failures, 'page')} could not be checked")
         yield from _failures(failed, more=failures - len(failed))
     yield f"<h1>{', '.join(summary) or 'Nothing changed'}</h1>\n</body></html>\n"
 
@@ -67,7 +68,7 @@ def _failures(pages: list[PageChanges], more: int) -> Iterator[str]:
 
 def _article(page: PageChanges) -> Iterator[str]:
     counts = Counter(change["type"] for change in page.lines)
-    facts = [f"{n:,} line{'s' * (n > 1)} {kind}" for kind, n in counts.most_common()]
+    facts = [f"{counted(n, 'line')} {kind}" for kind, n in counts.most_common()]
     if page.since:
         facts.append(f"since {page.since[:16].replace('T', ' ')} UTC")
     yield (

@@ -6,7 +6,7 @@ from typing import NoReturn
 
 from tqdm import tqdm
 
-from scrapy_biu.markup.text import strip_unseen
+from scrapy_biu.markup.text import counted, strip_unseen
 
 _SKIPPED = {
     "noindex": "marked noindex",
@@ -45,7 +45,7 @@ def say(message: str) -> None:
 
 
 def pages(number: int) -> str:
-    return f"{number:,} page{'s' * (number != 1)}"
+    return counted(number, "page")
 
 
 def summary(written: int, outcomes: Mapping[str, int]) -> str:

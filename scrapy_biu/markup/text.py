@@ -83,6 +83,11 @@ def restyled_code(raw: str, white_space: str) -> str:
     return _SPACES.sub(" ", raw if white_space == "pre-line" else raw.replace("\n", " "))
 
 
+def counted(number: int, noun: str) -> str:
+    """A number with its noun, for a message: "1 unit", "2,000 units"."""
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def link_gap(following: str) -> str:
     """The space to put between two links, given the text of the second.
 

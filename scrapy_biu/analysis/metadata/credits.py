@@ -5,11 +5,10 @@ modules for authors and dates need not tell whose a line is.
 """
 
 import re
-from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice, takewhile
 
-from scrapy_biu.analysis.blocks import Block
+from scrapy_biu.analysis.blocks import Block, upwards
 from scrapy_biu.analysis.phrases import MAX_SHORT_LINE, is_prose, names_neighbour, width
 from scrapy_biu.analysis.shared import Analysis
 from scrapy_biu.markup.class_names import hint_mask
@@ -84,7 +83,7 @@ class Credits:
         self._start, self._end = page.headline.lines.start, page.headline.lines.stop
         # The blocks that hold the headline, from the inside out.
         owner = self._blocks.owners[self._start] if self._has_headline else None
-        self._outer = [*_upwards(owner)] or self._blocks.all[:1]
+        self._outer = [*upwards(owner)] or self._blocks.all[:1]
         self._around = set(ancestry(owner.box if owner else page.reading.root))
         self._article = next((block for block in self._outer if block.box.tag == "article"), None)
         self._reach = range(
@@ -205,7 +204,7 @@ class Credits:
     def _is_named_foreign(self, block: Block, is_small: bool) -> bool:
         """Whether a block is for other content. A small `aside` by the headline may be a byline."""
         if block.box.tag == "aside" and not block.markup.hints & _BYLINE:
-            is_in_article = any(above is self._article for above in islice(_upwards(block), 4))
+            is_in_article = any(above is self._article for above in islice(upwards(block), 4))
             return not (is_small and (is_in_article or block.start == self._end))
         return block.box.tag != "body" and bool(block.markup.hints & _FOREIGN)
 
@@ -219,17 +218,11 @@ class Credits:
         if not is_all_link and not any(width(title[:100]) >= _TEASER_WIDTH for title in titles):
             return None
         owner = self._blocks.owners[number]
-        for block in islice(_upwards(owner), 4):
+        for block in islice(upwards(owner), 4):
             role = block.box.verdict.role
             if role in ("li", "tr") or (block.box.tag == "article" and line.place.heading):
                 return block
         return owner.parent if line.place.heading else None
-
-
-def _upwards(block: Block | None) -> Iterator[Block]:
-    while block:
-        yield block
-        block = block.parent
 
 
 def _is_menu(line: Line) -> bool:

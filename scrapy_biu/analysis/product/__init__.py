@@ -3,7 +3,9 @@
 import re
 from collections.abc import Callable, Iterable
 from itertools import chain
-from typing import Literal, TypedDict
+from typing import Literal
+
+from typing_extensions import TypedDict
 
 from scrapy_biu.analysis.phrases import squeezed
 from scrapy_biu.analysis.prices import is_named, regular_price

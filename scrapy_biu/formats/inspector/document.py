@@ -8,17 +8,11 @@ from typing import Any, NamedTuple
 
 from scrapy_biu.css.syntax import split_list
 from scrapy_biu.formats.inspector.marks import find_marks
-from scrapy_biu.formats.inspector.naming import (
-    Element,
-    chip,
-    counted,
-    excerpt,
-    selector_of,
-    text_of,
-)
+from scrapy_biu.formats.inspector.naming import Element, chip, excerpt, selector_of, text_of
 from scrapy_biu.formats.inspector.rows import Rows
 from scrapy_biu.formats.xhtml import XhtmlWriter
 from scrapy_biu.limits import ParseError
+from scrapy_biu.markup.text import counted
 from scrapy_biu.model import Reading
 from scrapy_biu.reading.verdicts import Verdicts
 from scrapy_biu.units.unit import Unit

@@ -50,11 +50,6 @@ def _common(boxes: list[Box]) -> str:
     return "".join(step for step in first if all(step in other for other in others)) or "*"
 
 
-def counted(number: int, noun: str) -> str:
-    """A number with its noun: "1 unit", "2,000 units"."""
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def chip(selector: str) -> str:
     """A selector as HTML, which one click selects whole, to copy."""
     return f'<code class="selector">{escape(selector)}</code>'

@@ -11,7 +11,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from scrapy_biu.formats.inspector.marks import Marks
-from scrapy_biu.formats.inspector.naming import chip, counted, excerpt, selector_of, text_of
+from scrapy_biu.formats.inspector.naming import chip, excerpt, selector_of, text_of
+from scrapy_biu.markup.text import counted
 from scrapy_biu.model import Box, Line, Piece, Reading, SourceElement
 from scrapy_biu.reading.verdicts import Verdicts
 from scrapy_biu.units.unit import Unit
