@@ -23,6 +23,15 @@ def nodes_under(top: Node, skipped_tags: Container[str]) -> Iterator[Node]:
             ahead.append(node[0] if len(node) else None)
 
 
+def select_each(root: Element, *selectors: str) -> list[Element]:
+    """The matches of each selector in turn.
+
+    The document has an index of tags, so a selector that names one tag costs no search of the tree.
+    """
+    document = root.parent or root
+    return [element for selector in selectors for element in document.select(selector)]
+
+
 def count(root: Element, xpath: str) -> float:
     """How many nodes an XPath finds."""
     return cast("float", root.xpath(f"count({xpath})"))

@@ -1,12 +1,14 @@
-"""Finding elements by class, and the relatives of an element."""
+"""Finding the elements of a page, and the relatives and the text of an element."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from itertools import islice
 from typing import cast
 
 from turbohtml import Element, Text
 
+from scrapy_biu.css.style import Style
 from scrapy_biu.markup import tags
+from scrapy_biu.markup.nodes import select_each
 
 _MOST_ADJACENT = 5  # siblings to look at on one side
 LONGEST_SHORT_TEXT = 300  # characters. A longer text is more likely content than decoration.
@@ -14,23 +16,34 @@ _MOST_LEADING_NODES = 20  # before the first text of an element
 _INLINE_WRAPPERS = 3
 
 
-class Classes:
-    """Finds elements by class. Matching costs time for each name, so absent ones are left out."""
+class Finder:
+    """Finds elements by tag, class or role, mostly without a search of the whole tree."""
 
-    def __init__(self, root: Element) -> None:
-        self._root = root
+    def __init__(self, root: Element, styles: Mapping[Element, Style]) -> None:
+        self.root = root
+        self.styles = styles
+        self.roles = {e: (e.attr("role") or "").strip().lower() for e in root.select("[role]")}
         values = cast("list[str]", root.xpath("/descendant::*/@class"))
-        self._on_page = set(" ".join(set(values)).split())
+        self._classes = set(" ".join(set(values)).split())
 
-    def find(self, names: Collection[str]) -> list[Element]:
+    def by_tag(self, *selectors: str) -> list[Element]:
+        """The matches of each selector in turn. Each should name one tag."""
+        return select_each(self.root, *selectors)
+
+    def by_class(self, names: Collection[str]) -> list[Element]:
         """The elements that have any of the classes, in document order."""
-        present = self._on_page.intersection(names)
-        return self._root.select(",".join(f".{name}" for name in present)) if present else []
+        # Matching costs time for each name, so absent ones are left out.
+        present = self._classes.intersection(names)
+        return self.root.select(",".join(f".{name}" for name in present)) if present else []
+
+    def by_role(self, role: str) -> list[Element]:
+        """The elements that have an ARIA role, in document order."""
+        return [element for element, own in self.roles.items() if own == role]
 
 
-def class_names(element: Element) -> list[str]:
+def class_names(element: Element) -> set[str]:
     """The classes of an element."""
-    return (element.attr("class") or "").split()
+    return set((element.attr("class") or "").split())
 
 
 def child_elements(element: Element) -> list[Element]:
@@ -40,23 +53,23 @@ def child_elements(element: Element) -> list[Element]:
 
 def ancestors(element: Element, most: int) -> list[Element]:
     """The nearest few ancestors, from the parent up."""
-    found: list[Element] = []
-    parent = element.parent
-    while type(parent) is Element and len(found) < most:
-        found.append(parent)
-        parent = parent.parent
-    return found
+    return [node for node in islice(element.ancestors, most) if type(node) is Element]
 
 
-def adjacent_elements(element: Element, forward: bool) -> list[Element]:
+def neighbours(element: Element, forward: bool, most: int = _MOST_ADJACENT) -> list[Element]:
     """The next or previous few sibling elements, up to any text that stands between them."""
     found: list[Element] = []
     for sibling in element.next_siblings if forward else element.previous_siblings:
-        if len(found) == _MOST_ADJACENT or (type(sibling) is Text and sibling.data.strip()):
+        if len(found) == most or (type(sibling) is Text and sibling.data.strip()):
             break
         if type(sibling) is Element:
             found.append(sibling)
     return found
+
+
+def own_text(element: Element) -> str:
+    """The text that stands directly in an element, and not in its children."""
+    return "".join(node.data for node in element if type(node) is Text)
 
 
 def short_text(element: Element) -> str | None:

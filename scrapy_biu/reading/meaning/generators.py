@@ -51,15 +51,19 @@ CODE_EXTRAS = _names("ttc", "twoslash-popup-container", "boring")  # Doxygen, Sh
 # A class that names the language of a code block beside one of these, as in "sourceCode python".
 BESIDE_LANGUAGE = _names("sourceCode hljs highlight syntaxhighlighter brush: code")
 
-FORMULAS = _names(
+# These hold what a tool has drawn, or are its image.
+DRAWN_FORMULAS = _names(
     "katex katex-display",  # KaTeX
     "MathJax MathJax_Display MathJax_SVG MathJax_SVG_Display MathJax_CHTML MJXc-display",  # MathJax
-    "mwe-math-element",  # MediaWiki
+    "mwe-math-element mwe-math-fallback-image-inline mwe-math-fallback-image-display",  # MediaWiki
+    "mjpage js-inline-math js-display-math mathjax-exps",  # mathjax-node, GitHub, Typora
+    "mathcode ql-img-inline-formula ql-img-displayed-equation",  # CSDN, QuickLaTeX
+    "ltx_Math equation_image",  # LaTeXML, Canvas
+)
+# These also mean other things, or are there before anything is drawn.
+FORMULAS = _names(
     "math arithmatex math-container math-tex",  # Sphinx, Pandoc, MkDocs, Stack Exchange, CKEditor
-    "mjpage js-inline-math js-display-math mathjax mathjax-exps",  # mathjax-node, GitHub, Typora
-    "latex tex equation mathcode ql-img-inline-formula ql-img-displayed-equation",  # as images
-    "ltx_Math equation_image mwe-math-fallback-image-inline",  # LaTeXML, Canvas, MediaWiki
-    "mwe-math-fallback-image-display",
+    "mathjax latex tex equation",
 )
 # These hold TeX with no delimiters, until a script draws it.
 BARE_FORMULAS = _names(
@@ -134,8 +138,8 @@ DONE_TASK = (
 )
 # The `li` that may be a task, or have a level or a bullet of its own.
 DECLARED_ITEMS = (
-    f"li:is({TASK}, [aria-level], [data-aria-level], [data-list], [class*=ql-indent-]),"
-    "[class*=lst-kix_] > li"
+    f"li:is({TASK}, [aria-level], [data-aria-level], [data-list], [class*=ql-indent-],"
+    "[class*=lst-kix_] > *)"
 )
 # The paragraphs that may be items: Word's, and any whose first line hangs out to the left.
 TYPED_ITEMS = (

@@ -7,49 +7,38 @@ from turbohtml import Element, Node
 
 from scrapy_biu.markup import tags
 from scrapy_biu.reading.meaning import generators
-from scrapy_biu.reading.meaning.elements import (
-    Classes,
-    adjacent_elements,
-    ancestors,
-    child_elements,
-)
+from scrapy_biu.reading.meaning.elements import Finder, ancestors, child_elements, neighbours
 from scrapy_biu.reading.meaning.marks import Marks
 
 # The attributes by which a label names its panel.
-CONTROLS = ("aria-controls", "data-bs-target", "data-target")
-
+_CONTROLS = ("aria-controls", "data-bs-target", "data-target")
+_TOGGLE = (
+    ":is([aria-expanded], [data-bs-toggle=collapse], [data-toggle=collapse])"
+    ":is([aria-controls], [data-bs-target], [data-target])"
+    ":not(input, select, [role=tab], [role=combobox], [aria-haspopup]:not([aria-haspopup=false]))"
+)
 _MENU_OR_DIALOG = (
     "nav, menu, dialog, body > header, [role=navigation], [role=banner], [role=menu],"
     "[role=menubar], [role=listbox], [role=dialog], [role=alertdialog], [role=tooltip], .modal"
 )
+_TAB_LINKS = ':scope > li > a[href^="#"], :scope > ul > li > a[href^="#"]'
 _HIDDEN = "[hidden], [aria-hidden=true], [style*='display:none'], [style*='display: none']"
 _LEVELS_APART = 4  # how far up from the labels and from the panels their common ancestor may be
 _MOST_LINKED = 0.7  # of the text of a panel that is no menu
 
 
-def mark_tabs(with_role: list[Element], classes: Classes, marks: Marks) -> None:
+def mark_tabs(page: Finder, marks: Marks) -> None:
     """Show all panels, and move each label from its row to the start of its panel."""
-    panels = [element for element in with_role if element.attr("role") == "tabpanel"]
-    panels += classes.find(generators.TAB_PANELS)
-    labels = [element for element in with_role if element.attr("role") == "tab"]
-    labels += classes.find(generators.TAB_LABELS)
-    for row in classes.find(generators.TAB_LABEL_LISTS):
+    panels = page.by_role("tabpanel") + page.by_class(generators.TAB_PANELS)
+    labels = page.by_role("tab") + page.by_class(generators.TAB_LABELS)
+    for row in page.by_class(generators.TAB_LABEL_LISTS):
         if not row.select_one("[role=tab]"):
             labels += child_elements(row)
-    for group in classes.find(generators.TAB_GROUPS):
+    for group in page.by_class(generators.TAB_GROUPS):
         labels += group.select(":scope > .tabs > label")
         panels += group.select(":scope > .blocks > div")
-
-    for panel in classes.find(generators.TAB_PANELS_AFTER_LABEL):
-        if any(label.tag == "label" for label in adjacent_elements(panel, forward=False)[:1]):
-            marks.shown.add(panel)
-    _mark_named_accordions(classes, marks)
-    links = [
-        link
-        for row in classes.find(generators.TAB_LINK_LISTS)
-        for link in row.select(':scope > li > a[href^="#"], :scope > ul > li > a[href^="#"]')
-    ]
-    unnamed = _unnamed_panels([*labels, *links], panels)
+    links = [a for row in page.by_class(generators.TAB_LINK_LISTS) for a in row.select(_TAB_LINKS)]
+    unnamed = _unnamed_panels(page, labels + links, panels)
     labels += unnamed
     panels += unnamed.values()
 
@@ -57,6 +46,36 @@ def mark_tabs(with_role: list[Element], classes: Classes, marks: Marks) -> None:
     label_of = _paired(panels, list(dict.fromkeys(labels)))
     marks.shown.update(panels)
     _move_labels({panel: label_of[panel] for panel in panels if panel in label_of}, marks)
+    for panel in page.by_class(generators.TAB_PANELS_AFTER_LABEL):
+        if any(label.tag == "label" for label in neighbours(panel, forward=False, most=1)):
+            marks.shown.add(panel)
+
+
+def mark_accordions(page: Finder, marks: Marks) -> None:
+    """Show each question that opens the element after it, and that answer."""
+    named = page.by_class(generators.ACCORDION_PANELS)
+    for label in page.by_class(generators.ACCORDION_LABELS):
+        if label.tag == "button":
+            named += neighbours(label, forward=True, most=1)
+    for panel in named:
+        if not panel.closest(_MENU_OR_DIALOG) and _holds_prose(panel):
+            marks.shown.add(panel)
+            labels = neighbours(panel, forward=False, most=1)
+            marks.tags.update((label, "div") for label in labels if label.tag == "button")
+
+    for label in page.root.select(_TOGGLE):
+        if not label.closest(_MENU_OR_DIALOG) and (answer := _panel_after(label)):
+            marks.shown.add(answer)
+            if label.tag == "button" and not label.closest("h1,h2,h3,h4,h5,h6,dt,summary,p"):
+                marks.tags[label] = "div"
+
+
+def _panel_after(label: Element) -> Element | None:
+    """The panel that a label names, if that comes right after it and holds prose."""
+    name = _target(label)
+    following = (neighbours(e, forward=True, most=1) for e in (label, *ancestors(label, 3)))
+    panel = next((e for found in following for e in found if e.attr("id") == name), None)
+    return panel if panel and not panel.matches(_MENU_OR_DIALOG) and _holds_prose(panel) else None
 
 
 def _move_labels(label_of: dict[Element, Element], marks: Marks) -> None:
@@ -74,52 +93,18 @@ def _move_labels(label_of: dict[Element, Element], marks: Marks) -> None:
             marks.contents[panel] = [stand_in, *panel]
     for parent in {panel.parent for panel in before_code}:
         if isinstance(parent, Element):
-            children = marks.contents.get(parent, parent)
+            children = marks.content(parent)
             marks.contents[parent] = [n for c in children for n in before_code.get(c, [c])]
 
 
-def mark_accordions(controls: list[Element], marks: Marks) -> None:
-    """Show each question that opens the element after it, and that answer."""
-    for control in controls:
-        is_toggle = control.attr("aria-expanded") is not None or "collapse" in (
-            control.attr("data-bs-toggle"),
-            control.attr("data-toggle"),
-        )
-        has_popup = control.attr("aria-haspopup") not in (None, "false")
-        if not is_toggle or has_popup or control.tag in ("input", "select"):
-            continue
-        if control.attr("role") in ("tab", "combobox") or control.closest(_MENU_OR_DIALOG):
-            continue
-        name = _target(control)
-        following = (adjacent_elements(e, True)[:1] for e in (control, *ancestors(control, 3)))
-        panel = next((e for found in following for e in found if e.attr("id") == name), None)
-        if panel and not panel.matches(_MENU_OR_DIALOG) and _holds_prose(panel):
-            marks.shown.add(panel)
-            if control.tag == "button" and not control.closest("h1,h2,h3,h4,h5,h6,dt,summary,p"):
-                marks.tags[control] = "div"
-
-
-def _mark_named_accordions(classes: Classes, marks: Marks) -> None:
-    """Show the accordions that have no ARIA attributes, and are known by their classes."""
-    panels = classes.find(generators.ACCORDION_PANELS)
-    for label in classes.find(generators.ACCORDION_LABELS):
-        if label.tag == "button":
-            panels += adjacent_elements(label, forward=True)[:1]
-    for panel in panels:
-        if panel not in marks.shown and not panel.closest(_MENU_OR_DIALOG) and _holds_prose(panel):
-            marks.shown.add(panel)
-            for label in adjacent_elements(panel, forward=False)[:1]:
-                if label.tag == "button":
-                    marks.tags[label] = "div"
-
-
-def _unnamed_panels(labels: list[Element], known: list[Element]) -> dict[Element, Element]:
+def _unnamed_panels(
+    page: Finder, labels: list[Element], known: list[Element]
+) -> dict[Element, Element]:
     """Panels with no role or class, by label: what a row of labels leads to, if some is hidden."""
     known_ids = {None, "", *(panel.attr("id") for panel in known)}
     labels = [label for label in labels if label.attr("role") or "#" in (label.attr("href") or "")]
     labels = [label for label in dict.fromkeys(labels) if _target(label) not in known_ids]
-    root = labels[0].closest("html") if len(labels) > 1 else None
-    by_id = {element.attr("id"): element for element in root.select("[id]")} if root else {}
+    by_id = {e.attr("id"): e for e in page.root.select("[id]")} if len(labels) > 1 else {}
     found: dict[Element, Element] = {}
     for row in _groups(labels):
         panels = {label: by_id.pop(_target(label)) for label in row if _target(label) in by_id}
@@ -131,7 +116,7 @@ def _unnamed_panels(labels: list[Element], known: list[Element]) -> dict[Element
 
 def _target(label: Element) -> str | None:
     """The id of the panel that a label opens."""
-    values = (label.attr(name) for name in (*CONTROLS, "href"))
+    values = (label.attr(name) for name in (*_CONTROLS, "href"))
     return next((value.removeprefix("#") for value in values if value), None)
 
 
@@ -163,18 +148,15 @@ def _paired(panels: list[Element], labels: list[Element]) -> dict[Element, Eleme
             for panel in group
         ]
         row = [label for label in named if label and label not in taken]
-        if len(row) == len(group):
-            label_of.update(zip(group, row, strict=True))
-            taken.update(row)
-            continue
         for ancestor in ancestors(group[0], _LEVELS_APART):
             near = rows[ancestor, len(group)]
             while near and near[0][0] in taken:
                 near.popleft()
-            if near:
-                label_of.update(zip(group, near[0], strict=True))
-                taken.update(near[0])
-                break
+            if near and len(row) != len(group):
+                row = near[0]
+        if len(row) == len(group):
+            label_of.update(zip(group, row, strict=True))
+            taken.update(row)
     return label_of
 
 

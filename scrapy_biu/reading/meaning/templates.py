@@ -1,29 +1,57 @@
-"""Parts of a page that React streams at its end, for a script to move to their placeholders."""
+"""Templates that stand for content: declarative shadow DOM, and the parts that React streams."""
 
 import re
+from collections import defaultdict
 
-from turbohtml import Comment, Element, Node
+from turbohtml import Comment, DocumentFragment, Element, Node
 
+from scrapy_biu.reading.meaning.elements import Finder
 from scrapy_biu.reading.meaning.marks import Marks
 
+_SHADOW_ROOT = "template:is([shadowrootmode=open i], [shadowrootmode=closed i])"
 # The placeholder "B:1" or "P:1" is for the segment "S:1". An app may put a prefix before each.
 _PLACEHOLDER_ID = re.compile(r"(.*)[BP](:[0-9a-f]+)")
 _SEGMENT = "[id*='S:']"
 _DEEPEST = 256  # segments hold placeholders, so together they could nest without end
 
 
-def mark_streamed(templates: list[Element], selected: set[Element], marks: Marks) -> None:
+def mark_shadow_roots(page: Finder, marks: Marks) -> None:
+    """Read each host as its first shadow root, with the host's own children in the slots."""
+    for template in page.by_tag(_SHADOW_ROOT):
+        host = template.parent
+        if type(host) is Element and host not in marks.shadow_hosts:
+            marks.shadow_hosts.add(host)
+            has_fragment = len(template) and type(template[0]) is DocumentFragment
+            marks.contents[host] = list(template[0] if has_fragment else template)
+            _fill_slots(host, template, marks)
+
+
+def _fill_slots(host: Element, template: Element, marks: Marks) -> None:
+    assigned: defaultdict[str, list[Node]] = defaultdict(list)
+    for child in host:
+        if child is not template:
+            assigned[(child.attr("slot") or "") if type(child) is Element else ""].append(child)
+    for slot in template.iter_elements("slot"):
+        # A slot that gets nothing shows its own content. One in an inner template is not ours.
+        if slot.closest("template") is template:
+            nodes = assigned.pop(slot.attr("name") or "", [])
+            if any(type(node) is Element or node.text.strip() for node in nodes):
+                marks.contents[slot] = nodes
+
+
+def mark_streamed(page: Finder, selected: set[Element], marks: Marks) -> None:
     """Read each streamed segment at its placeholder, and drop the "Loading" that stood there.
 
+    React sends them at the end of the page, for a script to move.
     A segment that `root` or `keep` has `selected` stays where the selector found it.
     """
-    has_placeholder = (t for t in templates if _PLACEHOLDER_ID.fullmatch(t.attr("id") or ""))
-    root = next((template.closest("html") for template in has_placeholder), None)
+    if not page.by_tag("template[id*=':']"):
+        return
     waiting: dict[str, Element] = {}
     depths: dict[Element | None, int] = {}
     stand_ins: dict[Node, Element] = {}  # by placeholder
     # A segment counts only after its placeholder, so none can end up inside itself.
-    for element in root.select(f"template[id], {_SEGMENT}") if root else ():
+    for element in page.root.select(f"template[id], {_SEGMENT}"):
         name = element.attr("id") or ""
         if match := _PLACEHOLDER_ID.fullmatch(name):
             waiting[f"{match[1]}S{match[2]}"] = element
