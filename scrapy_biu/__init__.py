@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from scrapy_biu.changes.diff import diff as diff
     from scrapy_biu.crawl.addon import Addon as Addon
     from scrapy_biu.crawl.middleware import NormalizeMiddleware as NormalizeMiddleware
-    from scrapy_biu.crawl.pages import get_page as get_page
     from scrapy_biu.crawl.pipeline import BiuPipeline as BiuPipeline
+    from scrapy_biu.crawl.segmenter import get_page as get_page
     from scrapy_biu.crawl.site.spider import SiteSpider as SiteSpider
     from scrapy_biu.formats.chunking.chunks import Chunk as Chunk
     from scrapy_biu.limits import ParseError as ParseError
@@ -46,7 +46,7 @@ else:
         "Table": "analysis.tables",
         "Unit": "units.unit",
         "diff": "changes.diff",
-        "get_page": "crawl.pages",
+        "get_page": "crawl.segmenter",
         "parse": "page",
     }
     __all__ = list(_HOMES)
