@@ -10,7 +10,7 @@ from w3lib.encoding import read_bom
 
 from scrapy_biu.completeness import why_incomplete
 from scrapy_biu.markup import sniff
-from scrapy_biu.markup.table_fragments import with_missing_tables
+from scrapy_biu.markup.missing_tags import with_missing_tables
 from scrapy_biu.scrapy_internals import set_text
 
 _DIGEST_HEADERS = ("Content-MD5", "Content-Digest", "Repr-Digest", "Digest")

@@ -10,7 +10,7 @@ from collections.abc import Container
 from turbohtml import Element, Text
 
 from scrapy_biu.css.style import NO_STYLE, Style
-from scrapy_biu.markup.sizes import text_size, text_sizes
+from scrapy_biu.markup.nodes import text_size, text_sizes
 
 _LEAST_TEXT = 200  # characters
 _HIDDEN_SHARE = 0.9

@@ -10,7 +10,7 @@ from html import escape
 from scrapy_biu import limits
 from scrapy_biu.formats.xhtml_names import OpenNames
 from scrapy_biu.markup import tags
-from scrapy_biu.markup.names import PLAIN_NAME
+from scrapy_biu.markup.tags import PLAIN_NAME
 from scrapy_biu.markup.text import is_drawn, line_text, strip_unseen
 from scrapy_biu.markup.urls import is_script_url
 from scrapy_biu.model import Box, Comment, Line, Piece, Reading, ancestry

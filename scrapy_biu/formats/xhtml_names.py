@@ -5,7 +5,7 @@ result: it would break a line that the page did not, close an element above it, 
 """
 
 from scrapy_biu.markup import tags
-from scrapy_biu.markup.names import PLAIN_NAME
+from scrapy_biu.markup.tags import PLAIN_NAME
 from scrapy_biu.model import Box, Reading, ancestry
 
 _ROW_GROUPS = ("thead", "tbody", "tfoot")

@@ -1,9 +1,12 @@
-"""Going over the parser's tree, and counting its nodes."""
+"""Going over the parser's tree: finding and counting nodes, and their paths and sizes."""
 
+from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 from typing import cast
 
-from turbohtml import Element, Node
+from turbohtml import Element, Node, Text
+
+from scrapy_biu.markup.tags import name_test
 
 
 def nodes_under(top: Node, skipped_tags: Container[str]) -> Iterator[Node]:
@@ -47,3 +50,41 @@ def all_ancestors(elements: Iterable[Element]) -> set[Element]:
                 found.add(ancestor)
             ancestor = ancestor.parent
     return found
+
+
+def element_paths(elements: Iterable[Element]) -> list[str]:
+    """The XPath of each element. The children of a parent are counted once for them all."""
+    steps: dict[object, str] = {}
+    paths = []
+    for element in elements:
+        path = [node for node in (element, *element.ancestors) if type(node) is Element]
+        for node in path:
+            if node not in steps:
+                seen: Counter[str] = Counter()
+                for sibling in node.parent or (node,):
+                    if type(sibling) is Element:
+                        name = name_test(sibling.tag)
+                        seen[name] += 1
+                        steps[sibling] = f"/{name}[{seen[name]}]"
+        paths.append("".join([steps[node] for node in reversed(path)]))
+    return paths
+
+
+def text_size(text: str) -> int:
+    """The number of characters that are not white space."""
+    return len(text) - text.count(" ") - text.count("\n") - text.count("\t")
+
+
+def text_sizes(root: Element, uncounted: Container[str]) -> dict[Element, int]:
+    """How much text each element holds, not counting that in some tags."""
+    sizes: dict[Element, int] = {}
+    # In reverse, children come before their parents.
+    for element in reversed([root, *root.iter_elements()]):
+        size = 0
+        for child in element if element.tag not in uncounted else ():
+            if type(child) is Text:
+                size += text_size(child.data)
+            elif type(child) is Element:
+                size += sizes[child]
+        sizes[element] = size
+    return sizes

@@ -10,14 +10,9 @@ from turbohtml import Element
 
 from scrapy_biu import limits
 from scrapy_biu.markup import sniff, tags
-from scrapy_biu.markup.depth import close_piled_tags
-from scrapy_biu.markup.nodes import count
-from scrapy_biu.markup.noscript import (
-    empty_head_noscripts,
-    parse_raw_noscripts,
-    refill_head_noscripts,
-)
-from scrapy_biu.markup.table_fragments import with_missing_tables
+from scrapy_biu.markup.missing_tags import close_piled_tags, with_missing_tables
+from scrapy_biu.markup.nodes import count, select_each
+from scrapy_biu.markup.noscript import parse_document
 
 _TOO_DEEP = turbohtml.XPath("/*" * (limits.MAX_DEPTH + 1))
 _READ_DIFFERENTLY = ("plaintext", "title", "textarea", "xmp", "input")
@@ -42,7 +37,7 @@ def parse_html(html: str, *, xhtml: bool = False, scripts_ran: bool = False) -> 
     html = with_missing_tables(html)
     root = _parse(html, scripts_ran)
     # A browser that runs scripts never sees this frame, so it must not swallow the page.
-    if any("</noscript" in frame.text.lower() for frame in root.iter_elements("iframe")):
+    if any("</noscript" in frame.text.lower() for frame in select_each(root, "iframe")):
         html = _FRAME_LEFT_OPEN.sub(r"\g<0></iframe>", html)
         root = _parse(html, scripts_ran)
     if deepest_path := _path_past_the_depth_limit(root):
@@ -55,23 +50,9 @@ def parse_html(html: str, *, xhtml: bool = False, scripts_ran: bool = False) -> 
 
 
 def _parse(html: str, scripts_ran: bool) -> Element:
-    if scripts_ran:
-        root = _parse_document(html, scripting=True)
-        parse_raw_noscripts(root)
-    else:
-        emptied, noscripts = empty_head_noscripts(html)
-        root = _parse_document(emptied)
-        if noscripts and not refill_head_noscripts(root, noscripts):
-            root = _parse_document(html)
+    root = parse_document(html, scripts_ran)
     limits.check(count(root, "/descendant::*"), limits.MAX_ELEMENTS, "elements")
     return root
-
-
-def _parse_document(html: str, scripting: bool = False) -> Element:
-    document = turbohtml.parse(
-        html, scripting=scripting, positions=False, allow_declarative_shadow_roots=False
-    )
-    return cast("Element", document.root)
 
 
 def _check_start_tags(html: str) -> None:
@@ -109,7 +90,7 @@ def _check_attributes(root: Element) -> None:
 
 def _rename_unwritable(root: Element) -> None:
     """Rename the elements that would parse differently once the tree is written as markup."""
-    for element in list(root.iter_elements(_READ_DIFFERENTLY)):
+    for element in select_each(root, *_READ_DIFFERENTLY):
         if element.tag == "plaintext":
             element.tag = "pre"  # nothing closes <plaintext>, so it would swallow the end tags
         elif element.namespace is turbohtml.Namespace.MATHML and len(element):

@@ -1,4 +1,7 @@
-"""What HTML says about its tags, as data."""
+"""What HTML says about its tags, and how XML and XPath can name them."""
+
+import re
+from string import ascii_lowercase, digits
 
 from scrapy_biu.model import Kind
 
@@ -84,3 +87,21 @@ MISNESTED_BY_LXML = {
     "ul": _names("address dir listing menu pre"),
 }
 VOID_UNKNOWN_TO_LXML = _names("bgsound embed keygen source track wbr")
+
+# HTML allows names that XML and XPath do not.
+PLAIN_NAME = re.compile(r"[a-z][a-z0-9_.-]{0,99}")
+_PREFIXED_NAME = re.compile(r"[a-z][a-z0-9_.:-]{0,99}")
+# An XPath test for the elements whose names `_PREFIXED_NAME` does not match.
+_ANY_OTHER_NAME = (
+    f"*[translate(name(),'{ascii_lowercase}{digits}_.:-','') or string-length(name())>100]"
+)
+
+
+def name_test(tag: str) -> str:
+    """How a step of an XPath names the tag.
+
+    Names with quotes and the like cannot be spelt there, so one test matches all of those.
+    """
+    if PLAIN_NAME.fullmatch(tag):
+        return tag
+    return f"*[name()='{tag}']" if _PREFIXED_NAME.fullmatch(tag) else _ANY_OTHER_NAME

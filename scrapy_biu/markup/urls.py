@@ -5,11 +5,11 @@ with UTF-8, after which `response.follow` could no longer encode a query for a G
 """
 
 import re
-from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from turbohtml import Element, Namespace
 
+from scrapy_biu.markup.nodes import select_each
 from scrapy_biu.markup.text import strip_unseen
 
 _IGNORED = re.compile(r"[\t\n\r\x0b\x0c]")
@@ -19,44 +19,32 @@ _WEB_SCHEMES = ("http:", "https:", "ftp:", "ws:", "wss:")
 _EXTRA_SLASHES = re.compile(r"\A((?i:https?:)?//)/++")
 
 
-class _Parts(NamedTuple):
-    """Each part has its delimiter, so that a part which is missing is an empty string."""
-
-    scheme: str
-    host: str
-    path: str
-    query: str
-    fragment: str
-
-
 def resolve(base: str, href: str) -> str | None:
     """The absolute URL of a link, or `None` for a script or what is no URL at all.
 
     >>> resolve("https://example.com/a/b?q=1", "../茶?x")
     'https://example.com/茶?x'
     """
-    if is_script_url(href := _tidy(href)):
-        return None
+    href = _tidy(href)
     if "\\" in href:  # browsers read it as a slash
         href = _BEFORE_QUERY.sub(lambda match: match[0].replace("\\", "/"), href, count=1)
-    parent = _split(base)
-    if parent.scheme in _WEB_SCHEMES and "///" in href:
+    base_scheme, base_host, base_path, base_query, _ = _split(base)
+    if base_scheme in _WEB_SCHEMES and "///" in href:
         href = _EXTRA_SLASHES.sub(r"\1", href)
-    link = _split(href)
-    if link.host and not _has_valid_host(href):
+    scheme, host, path, query, fragment = _split(href)
+    if scheme == "javascript:" or (host and not _is_valid(host)):
         return None
     if not base:
         return href
-    scheme, host, path, query, fragment = link
-    if scheme in ("", parent.scheme):
-        scheme = parent.scheme
+    if scheme in ("", base_scheme):
+        scheme = base_scheme
         fragment = "" if fragment == "#" else fragment  # it names the same place as none
         if not host:
-            host = parent.host
+            host = base_host
             if not path:
-                path, query = parent.path, query or parent.query
+                path, query = base_path, query or base_query
             elif not path.startswith("/"):
-                folder = parent.path[: parent.path.rfind("/") + 1]
+                folder = base_path[: base_path.rfind("/") + 1]
                 path = (folder or "/" * bool(host)) + path
     if host:
         path = _without_dot_segments(path)
@@ -65,10 +53,9 @@ def resolve(base: str, href: str) -> str | None:
 
 def base_url(root: Element, url: str | None) -> str:
     """What the page's relative links are relative to: its first `<base href>`, else its URL."""
-    for base in root.iter_elements("base"):
-        href = base.attr("href")
-        if href is not None and base.namespace is Namespace.HTML and not base.closest("template"):
-            return resolve(url or "", href) or url or ""
+    for base in select_each(root, "base[href]"):
+        if base.namespace is Namespace.HTML and not base.closest("template"):
+            return resolve(url or "", base.attr("href") or "") or url or ""
     return url or ""
 
 
@@ -81,16 +68,17 @@ def _tidy(href: str) -> str:
     return (href if href.isprintable() else _IGNORED.sub("", strip_unseen(href))).strip(" ")
 
 
-def _split(url: str) -> _Parts:
+def _split(url: str) -> tuple[str, str, str, str, str]:
+    """A URL's scheme, host, path, query and fragment, each with its delimiter or else empty."""
     match = _PARTS.fullmatch(url)
     assert match  # every part is optional
-    scheme, *rest = match.groups("")
-    return _Parts(scheme.lower(), *rest)
+    scheme, host, path, query, fragment = match.groups("")
+    return scheme.lower(), host, path, query, fragment
 
 
-def _has_valid_host(url: str) -> bool:
+def _is_valid(host: str) -> bool:
     try:
-        urlsplit(url)
+        urlsplit(host)
     except ValueError:
         return False
     return True

@@ -7,8 +7,7 @@ from functools import cached_property
 
 from turbohtml import Element, Text
 
-from scrapy_biu.markup.nodes import nodes_under
-from scrapy_biu.markup.sizes import text_size, text_sizes
+from scrapy_biu.markup.nodes import nodes_under, text_size, text_sizes
 
 _LEAST_TEXT = 200  # characters
 _MOST_MEASURED = 1_000_000

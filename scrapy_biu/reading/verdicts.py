@@ -8,8 +8,8 @@ from turbohtml import Element
 from scrapy_biu.css.cascade import page_styles
 from scrapy_biu.css.style import LITERAL, MEANING, NO_STYLE, Style
 from scrapy_biu.markup import tags
-from scrapy_biu.markup.names import element_paths, name_test
-from scrapy_biu.markup.nodes import all_ancestors
+from scrapy_biu.markup.nodes import all_ancestors, element_paths
+from scrapy_biu.markup.tags import name_test
 from scrapy_biu.model import Inherited, SourceElement, Verdict
 from scrapy_biu.reading import display
 from scrapy_biu.reading.dominant_text import DominantText
