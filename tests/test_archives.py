@@ -227,6 +227,12 @@ def test_interim_answers_come_before_the_page(read, interim):
     assert read(raw_response("a", block)) == ({"a": "<p>Tea"}, [])
 
 
+def test_headers_that_are_folded_or_not_utf_8(read):
+    block = "HTTP/1.0 200\nContent-Type: text/html;\n\tcharset=gbk\n\n<p>绿茶".encode("gbk")
+    data = raw_response("a b?茶", block).replace("茶".encode(), "茶".encode("gbk"))
+    assert read(data) == ({"a%20b?%B2%E8": "<p>绿茶"}, [])
+
+
 def test_a_cut_record_that_is_no_page_is_no_error(read):
     for headers in ({"Content-Type": "application/pdf"}, {"Content-Type": "text/xml"}, {}):
         cut = with_header(record("a", b"%PDF-1.7", headers), b"WARC-Truncated: length")

@@ -242,6 +242,10 @@ def test_mhtml(sheets, shown):
     assert texts(item["bius"]) == ["Café: $1,299", *shown]
 
 
+def test_mhtml_with_spaces_at_the_ends_of_its_lines():
+    assert piped(MHTML.replace(b"\r\n", b" \t\r\n"), LINKED) == piped(MHTML, LINKED)
+
+
 LINKED = "-sBIU_STYLESHEETS=linked"
 STYLED = "<link rel=stylesheet href='{}'><p class=old>old<p class=older>older<p>new"
 HIDE_OLD = Reply("@import 'b.css'; .old { display: none }", "text/css")

@@ -8,7 +8,7 @@ import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from io import BufferedReader
 from pathlib import Path
@@ -20,10 +20,9 @@ from scrapy.http import HtmlResponse, Response
 from w3lib.url import file_uri_to_path
 
 from scrapy_biu.cli.saved import MHTML_START, SheetReader, read_mhtml, sheet_in_folder
-from scrapy_biu.cli.tape import Tape
-from scrapy_biu.cli.warc.members import GZIP_START, inflated, inflated_start
+from scrapy_biu.cli.tape import GZIP_START, Tape, inflated
+from scrapy_biu.cli.warc import Record, records
 from scrapy_biu.limits import ParseError
-from scrapy_biu.markup.text import strip_unseen
 from scrapy_biu.sources import check_size
 
 STANDARD_INPUT = "-"
@@ -115,20 +114,25 @@ class Inputs:
         # Unlike `read`, this waits only once, so a signal cannot slip in between two waits.
         read = partial(cast("BufferedReader", file).read1, _BLOCK_SIZE)
         tape = Tape(iter(read if file.seekable() else _Interruptible(read), b""))
-        is_gzip = bool(GZIP_START.match(tape.peek(3)))
-        start = inflated_start(tape, _SNIFFED) if is_gzip else tape.peek(_SNIFFED)
+        is_gzip = GZIP_START.match(tape.peek(3))
+        content = Tape(inflated(tape)) if is_gzip else tape
+        start = content.peek(_SNIFFED)
         for magic, what in _REFUSED.items():
             if re.match(magic, start):
                 raise InputError(f"it is {what}")
         if not start.lstrip().startswith(b"WARC/"):
             if not path or _suffix(path) != ".warc":
+                tape.rewind(0)  # for the gzip module, which refuses a page with any damage
                 unzipped = gzip.GzipFile(fileobj=cast("IO[bytes]", tape), mode="rb")
                 yield self._page(unzipped if is_gzip else tape, start, name, path)
                 return
-            is_gzip = is_gzip or path.suffix.lower() == ".gz"  # its start is damaged
+            if not is_gzip and path.suffix.lower() == ".gz":  # its start is damaged
+                content = Tape(inflated(tape))
         size = path.stat().st_size if path else 0
-        for page in self._archive(Tape(inflated(tape)) if is_gzip else tape, name):
-            yield page and replace(page, progress=tape.position / size if size else None)
+        for record in records(content, self._max_size):
+            page = self._archived(record, name)
+            page.progress = tape.position / size if size else None
+            yield page if page.response or page.error else None
 
     def _page(
         self, file: Tape | gzip.GzipFile, start: bytes, name: str, path: Path | None
@@ -163,27 +167,16 @@ class Inputs:
         url = base + quote(os.fsencode(path.relative_to(folder).as_posix()))
         return url, partial(sheet_in_folder, folder, base)
 
-    def _archive(self, tape: Tape, name: str) -> Iterator[Input | None]:
-        # warcio is loaded only for those who read archives.
-        from scrapy_biu.cli.warc.records import DamageError, records
-        from scrapy_biu.cli.warc.responses import Responses
-
-        responses = Responses(self._crawler, self._max_size)
-        for record in records(tape, responses.is_wanted):
-            url = f" ({strip_unseen(record.url)})" if record.url else ""
-            page = Input(f"{name}, record {record.number}{url}")
-            try:
-                page.response = responses.page(record)
-                header = record.parsed.rec_headers.get_header
-                page.capture = {
-                    "warc_id": header("WARC-Record-ID"),
-                    "warc_date": header("WARC-Date"),
-                }
-            except DamageError as error:
-                page.error = InputError(f"damaged record: {error}")
-            except Exception as error:
-                page.error = error
-            yield page if page.response or page.error else None
+    def _archived(self, record: Record, name: str) -> Input:
+        url = f" ({record.url})" if record.url else ""
+        page = Input(f"{name}, record {record.number}{url}")
+        page.capture["warc_id"] = record.fields.get("warc-record-id")
+        page.capture["warc_date"] = record.fields.get("warc-date")
+        try:
+            page.response = record.page(self._crawler)
+        except Exception as error:
+            page.error = error
+        return page
 
 
 class _Interruptible:

@@ -21,6 +21,8 @@ MHTML_START = re.compile(
     rb"content-type:\s*multipart/related",
     re.IGNORECASE,
 )
+# Mail and editors may add them, and MIME says to ignore them, which the email module does not.
+_TRAILING_SPACES = re.compile(rb"(?<![ \t])[ \t]++(?=[\r\n])")
 
 
 def saved_sheets(read: SheetReader, urls: Iterable[str], encoding: str) -> dict[str, str]:
@@ -52,7 +54,7 @@ def sheet_in_folder(folder: Path, folder_url: str, url: str) -> bytes | None:
 
 def read_mhtml(data: bytes, url: str) -> tuple[HtmlResponse, SheetReader]:
     """The page in an MHTML file, and its sheets. `url` is for a page that names none."""
-    message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf"))
+    message = message_from_bytes(_TRAILING_SPACES.sub(b"", data.removeprefix(b"\xef\xbb\xbf")))
     if message.defects:
         raise ParseError("the MHTML file is cut short or corrupt")
     parts = list(message.walk())

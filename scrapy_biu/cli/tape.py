@@ -1,10 +1,12 @@
 """A stream of bytes that can be looked ahead in and wound back, even if it comes from a pipe."""
 
 import re
+import zlib
 from collections.abc import Iterator
 
 REWIND_LIMIT = 16 * 1024 * 1024
-_SEARCH_STEP = 4096
+GZIP_START = re.compile(rb"\x1f\x8b\x08")
+_STEP = 4096  # of gzip, it inflates to a thousand times as much at most
 _LONGEST_MATCH = 32
 
 
@@ -38,11 +40,11 @@ class Tape:
 
     def skip_to(self, pattern: re.Pattern[bytes]) -> None:
         """Move on to the next match of a short pattern, or to the end."""
-        while ahead := self.peek(_SEARCH_STEP + _LONGEST_MATCH):
+        while ahead := self.peek(_STEP + _LONGEST_MATCH):
             if match := pattern.search(ahead):
                 self.skip(match.start())
                 return
-            self.skip(_SEARCH_STEP)
+            self.skip(_STEP)
 
     def rewind(self, position: int) -> bool:
         """Go back to a position, or as near to it as is possible. Returns whether it got there."""
@@ -63,3 +65,33 @@ class Tape:
             if block is None:
                 return
             self._buffer += block
+
+
+def inflated(tape: Tape) -> Iterator[bytes]:
+    """The content of all gzip members. The gzip module would give up at the first damaged one."""
+    while tape.peek(1):
+        start = tape.position
+        try:
+            yield from _member(tape)
+        except (zlib.error, EOFError):
+            yield b"\0"  # it stands for what was lost, and can neither end a record nor start one
+            # A member that is cut short runs on into the next ones.
+            tape.rewind(start)
+            tape.skip(1)
+            tape.skip_to(GZIP_START)
+
+
+def _member(tape: Tape) -> Iterator[bytes]:
+    inflater = zlib.decompressobj(16 + zlib.MAX_WBITS)
+    start = tape.position
+    content = b""
+    while not inflater.eof:
+        # The last byte waits for the checksum, so that a damaged record is never complete.
+        yield content[:-1]
+        # Inflate in small steps at first, so that a damaged record still yields its headers.
+        data = tape.peek(64 if tape.position - start < 1024 else _STEP)
+        if not data:
+            raise EOFError
+        content = content[-1:] + inflater.decompress(data)
+        tape.skip(len(data) - len(inflater.unused_data))
+    yield content
