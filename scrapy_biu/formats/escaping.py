@@ -89,11 +89,11 @@ def formula(tex: str, is_display: bool) -> str:
     return delimiter + _MARKUP_IN_TEX.sub(r"\g<0> ", tex).strip() + delimiter
 
 
-def fenced(text: str, language: str | None = None) -> list[str]:
-    """The lines of a code block, in a fence that it cannot close."""
+def fenced(text: str, language: str | None) -> str:
+    """A code block, in a fence that it cannot close."""
     fence = "`" * max(3, _longest_backticks(text) + 1)
     info = language if language and _LANGUAGE.fullmatch(language) else ""
-    return [fence + info, *text.split("\n"), fence]
+    return f"{fence}{info}\n{text}\n{fence}"
 
 
 def _longest_backticks(text: str) -> int:

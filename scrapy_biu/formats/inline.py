@@ -37,7 +37,8 @@ class _Range(Struct):
 
 def inline_markdown(unit: Unit) -> str:
     """Spans may overlap in any way. Here they are cut and nested as Markdown needs."""
-    text, spans, links = unit["text"], unit.get("spans", ()), unit.get("links", ())
+    text = unit["text"].replace("\n", " ")
+    spans, links = unit.get("spans", ()), unit.get("links", ())
     # Alone in its line, one of these opens nothing.
     harmless = "" if spans else "~" * (text.count("~") == 1) + "$" * (text.count("$") == 1)
     if not spans and not links:

@@ -1,9 +1,11 @@
 """Putting blocks of Markdown inside the quotes and list items that their paths run through."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
+
+from scrapy_biu.units.unit import Unit
 
 # Markdown parsers drop what is nested much deeper.
 _MAX_NESTING = 8
@@ -14,12 +16,11 @@ _NUMBER = re.compile(r"[0-9]{1,9}\.")
 
 
 class Block(Struct):
-    """A paragraph, a heading, a code block or a table, as Markdown."""
+    """A unit or a row of a table, as it is written outside any list or quote."""
 
-    lines: list[str]
-    path: str  # of its element
-    marker: str | None  # of the list item that it begins
-    level: int = 0  # of its unit, if that is of the kind `list_item`
+    text: str
+    unit: Unit  # for a row, the first of its table
+    is_row: bool = False
 
 
 class _Container(Struct):
@@ -32,41 +33,51 @@ class _Container(Struct):
     level: int = 0  # of an item, as its unit has it
 
 
-def nested_lines(blocks: Iterable[Block], is_excerpt: bool = False) -> list[str]:
-    """The lines of the blocks, each with the indents and signs of the containers that it is in.
+def nested(blocks: Iterable[Block], is_excerpt: bool = False) -> Iterator[str]:
+    """The text that each block adds, with the indents and signs of the containers that it is in.
 
     An excerpt that begins deep in a list has no bullets for the items that began before it.
     """
-    lines: list[str] = []
     stack: list[_Container] = []
-    after_one_line = False
-    for block in blocks:
-        kept, opened = _containers(block, stack, len(lines))
+    last, indent = None, ""
+    for serial, block in enumerate(blocks):
+        if last and last.is_row and block.is_row and last.unit is block.unit:
+            yield f"\n{indent}{block.text}"
+            continue
+        kept, opened = _containers(block, stack, serial)
         closed = stack[kept] if kept < len(stack) else None
         del stack[kept:]
         indent = start = stack[-1].indent if stack else ""
-        if is_excerpt and not lines:
-            for outer in [container for container in opened if container.list_path][:-1]:
-                outer.opener = ""
         if opened and closed:
             opened[0].opener = _opener_after(closed, opened[0])
-        if lines and not (opened and after_one_line and _continues_list(stack, closed, opened[0])):
-            lines.append(indent.rstrip())
+        if last:
+            is_tight = opened and _continues_list(last, stack, closed, opened[0])
+            start = f"\n{indent}" if is_tight else f"\n{indent.rstrip()}\n{indent}"
+        elif is_excerpt:
+            for outer in [container for container in opened if container.list_path][:-1]:
+                outer.opener = ""
         for container in opened:
             start += container.opener
             indent += "> " if container.list_path is None else " " * len(container.opener)
             container.indent = indent
         stack += opened
-        lines.append(start + block.lines[0])
-        after_one_line = len(block.lines) == 1
-        if not after_one_line:
-            lines += [indent + line if line else indent.rstrip() for line in block.lines[1:]]
-    return lines
+        last = block
+        yield start + (_indented(block.text, indent) if "\n" in block.text else block.text)
+
+
+def _indented(text: str, indent: str) -> str:
+    first, *others = text.split("\n")
+    return "\n".join([first, *[indent + line if line else indent.rstrip() for line in others]])
 
 
 def _containers(block: Block, stack: list[_Container], serial: int) -> tuple[int, list[_Container]]:
     """How many of the open containers a block is in, and the new ones that it opens."""
-    path, marker = block.path, block.marker
+    unit = block.unit
+    path, marker = unit["xpath"], unit["marker"]
+    level = (unit["level"] or 1) if unit["kind"] == "list_item" else 0
+    if block.is_row:  # a table has only the marker of an item that is around it
+        path, _, inside = path.rpartition("/table[")
+        marker, level = None if "/li[" in inside or not path else marker, 0
     if not (stack or marker or "/li[" in path or "/blockquote[" in path):
         return 0, []
     kept = end = 0
@@ -81,14 +92,14 @@ def _containers(block: Block, stack: list[_Container], serial: int) -> tuple[int
             items.append(_Container(path[: step.end()], path[: step.start()], "- "))
         opened.append(items[-1] if step[1] == "li" else _Container(path[: step.end()], None, "> "))
     # Editors write nested lists flat, so the items above this one are among the open ones.
-    above = block.level - bool(marker or items)
+    above = level - bool(marker or items)
     while kept < len(stack) and 0 < stack[kept].level <= above and opened == items:
         kept += 1
     # Where the path and the unit's level disagree, the level is right.
     depth = 0
     for container in stack[:kept]:
         depth = container.level or depth
-    level = max(block.level, depth + bool(marker and (items or not depth)))
+    level = max(level, depth + bool(marker and (items or not depth)))
     while len(items) > level - depth:  # this `li` only lays a section out
         opened.remove(items.pop(0))
     if marker and level > depth and not items:  # Word's paragraph, or an item by its role
@@ -112,9 +123,11 @@ def _is_in_list_beside(path: str, item: _Container) -> bool:
     return is_inside and parent.rpartition("/")[2].startswith(("ul[", "ol["))
 
 
-def _continues_list(stack: list[_Container], closed: _Container | None, new: _Container) -> bool:
-    """Whether an item can follow the last line with no blank one between."""
-    if new.list_path is None:
+def _continues_list(
+    last: Block, stack: list[_Container], closed: _Container | None, new: _Container
+) -> bool:
+    """Whether an item can follow the last block with no blank line between."""
+    if new.list_path is None or last.is_row or last.unit["kind"] == "code":
         return False
     if closed:
         return closed.list_path == new.list_path

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from scrapy_biu.formats.headings import with_whole_headings
 from scrapy_biu.units.grids import Grid, is_value
 from scrapy_biu.units.unit import Unit
 
@@ -21,20 +22,15 @@ class TableRows:
     """Neighbouring units of a data table."""
 
     first: Unit
-    title: list[Unit]  # of one cell across the top
     columns: list[int]
-    header_rows: list[Row]
+    header: list[list[Unit] | str]  # of each column: its units, or one text for several rows
+    header_units: list[Unit]
     rows: dict[int, Row]  # of the body, by their number
-    names: dict[int, str]  # of the columns
     grid: Grid | None  # the table on the page, unless the units were stored
 
-    def header(self, column: int) -> list[Unit] | str:
-        """The units at the top of a column, or one text for several rows of them."""
-        own = [unit for row in self.header_rows for unit in row.get(column, ())]
-        name = self.names.get(column, "")
-        if own and (len(self.header_rows) == 1 or any(unit["text"] not in name for unit in own)):
-            return own
-        return name
+    def cells(self, row: Row) -> list[list[Unit]]:
+        """The units of each cell of a row, of the empty ones too."""
+        return [row.get(column, []) for column in self.columns]
 
     def spanned_rows(self) -> Iterator[Row]:
         """The rows of the body, each also with the values that span into it from above."""
@@ -54,8 +50,8 @@ class TableRows:
                     above[column] = cell, ends.get(column, 0)
 
 
-def gather_tables(units: list[Unit], grids: Sequence[Grid] = ()) -> Iterator[Unit | TableRows]:
-    """The units in order, with those of each data table gathered.
+def gathered(units: list[Unit], grids: Sequence[Grid]) -> Iterator[Unit | TableRows]:
+    """The units in order, with those of each data table and of each heading made one.
 
     The page's `grids` say which tables hold data. Stored units come without them. There a table
     holds data if its cells name a header, or else if they all look like values.
@@ -64,16 +60,16 @@ def gather_tables(units: list[Unit], grids: Sequence[Grid] = ()) -> Iterator[Uni
     run_counts = Counter(table for table, _ in runs)
     for table, run in runs:
         grid = grids[table] if table is not None and table < len(grids) else None
-        rows = None if table is None else _table_rows(run, grid, has_inner=run_counts[table] > 1)
-        yield from [rows] if rows else run
+        found = None if table is None else _table(run, grid, has_inner=run_counts[table] > 1)
+        yield from found or with_whole_headings(run)
 
 
 def _table_number(unit: Unit) -> int | None:
     return unit["cell"]["table"] if unit["cell"] else None
 
 
-def _table_rows(units: list[Unit], grid: Grid | None, has_inner: bool) -> TableRows | None:
-    """The units as rows, unless they hold no data or a table of text cannot hold them."""
+def _table(units: list[Unit], grid: Grid | None, has_inner: bool) -> list[Unit | TableRows] | None:
+    """A table's title and rows, unless it holds no data or a table of text cannot hold it."""
     rows: dict[int, Row] = {}
     names, named_rows = {}, []
     for unit in units:
@@ -89,20 +85,29 @@ def _table_rows(units: list[Unit], grid: Grid | None, has_inner: bool) -> TableR
     if len(rows) * len(columns) > _MOST_SLOTS_PER_CELL * sum(map(len, rows.values())):
         return None
     if not names:
-        # Without a header, a heading in a cell is worth more as a heading.
-        if has_inner or any(unit["kind"] == "heading" for unit in units):
-            return None
         holds_data = grid.holds_data if grid else _look_like_values(list(rows.values()))
-        return TableRows(units[0], [], columns, [], rows, {}, grid) if holds_data else None
-    body_start = min(named_rows)
+        # Without a header, a heading in a cell is worth more as a heading.
+        if not holds_data or has_inner or any(unit["kind"] == "heading" for unit in units):
+            return None
+    body_start = min(named_rows, default=0)
     header_rows, title = [rows.pop(number) for number in list(rows) if number < body_start], []
     if not grid and len(columns) == len(rows) == 1:  # a box with a title, as 0.2 stored it
         return None
-    if len(header_rows) > 1 and len(header_rows[0]) == 1:
+    if len(header_rows) > 1 and len(header_rows[0]) == 1:  # one cell across the top
         ((column, top),) = header_rows[0].items()
         if top[0]["text"] not in names.get(column, top[0]["text"]):
             header_rows, title = header_rows[1:], top
-    return TableRows(units[0], title, columns, header_rows, rows, names, grid)
+    header = [_header(column, header_rows, names.get(column, "")) for column in columns]
+    header_units = [unit for row in header_rows for cell in row.values() for unit in cell]
+    table = TableRows(units[0], columns, header, header_units, rows, grid)
+    return [*with_whole_headings(title), table]
+
+
+def _header(column: int, rows: list[Row], name: str) -> list[Unit] | str:
+    """The units at the top of a column, or its name if that stands for several rows of them."""
+    own = [unit for row in rows for unit in row.get(column, ())]
+    is_named = len(rows) > 1 and all(unit["text"] in name for unit in own)
+    return name if is_named or not own else own
 
 
 def _look_like_values(rows: list[Row]) -> bool:

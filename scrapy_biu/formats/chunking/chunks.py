@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import dropwhile, takewhile
 from typing import NotRequired
@@ -15,9 +15,9 @@ from typing_extensions import TypedDict
 from scrapy_biu.analysis.headline import Headline
 from scrapy_biu.formats.chunking.packing import ChunkOptions, Packer
 from scrapy_biu.formats.chunking.parts import Part, is_term, table_parts, unit_part
-from scrapy_biu.formats.headings import heading_text, page_top, same_heading
+from scrapy_biu.formats.headings import heading_text, page_top
 from scrapy_biu.formats.markdown import with_only
-from scrapy_biu.formats.table_rows import TableRows, gather_tables
+from scrapy_biu.formats.table_rows import TableRows, gathered
 from scrapy_biu.units.grids import Grid
 from scrapy_biu.units.unit import Unit, main_units
 
@@ -54,16 +54,21 @@ def chunks(
     headline: Headline | None = None,
 ) -> list[Chunk]:
     """The chunks of a page. Give all its units, since its headline may not be main content."""
-    top_lines, replaced = page_top(units, headline)
-    top = heading_text(top_lines)
+    title, replaced = page_top(units, headline)
+    top = [heading_text(title)] if title else []
     # The headline as the page has it, and what stands above it, such as the name of the site.
-    above_top = [*replaced[0]["headings"], heading_text(replaced)] if replaced else []
+    above_top = [*top, *replaced[0]["headings"], heading_text(*replaced)] if replaced else top
     chosen = with_only(main_units(units) if main_only else units, options.links, options.images)
     terms = _enclosing_terms(chosen)
+    parts: list[Part] = []
+    for each in gathered(chosen, grids):
+        if isinstance(each, TableRows):
+            parts += table_parts(each, options.markdown)
+        else:
+            parts.append(unit_part(each, options.markdown))
     found: list[Chunk] = []
-    for section in _sections(gather_tables(chosen, grids), options.markdown):
-        below = dropwhile(lambda text: text == top or text in above_top, section.headings)
-        headings = [top, *below] if top else section.headings
+    for section in _sections(parts):
+        headings = [*top, *dropwhile(lambda text: text in above_top, section.headings)]
         link = _link(url, section.anchor)
         for text, first in Packer(section.parts, options).pack():
             above = [term for term in terms.get(first.unit["xpath"], ()) if term not in headings]
@@ -85,7 +90,7 @@ def _enclosing_terms(units: list[Unit]) -> dict[str, list[str]]:
             lists = [path[: step.start()] for step in _DEFINITION_STEP.finditer(path)]
             found[path] = [latest[each] for each in lists[-_MOST_TERMS:] if each in latest]
         if "/dt[" in path and is_term(unit) and not (before and before["xpath"] == path):
-            latest[path.rpartition("/")[0]] = heading_text([unit])
+            latest[path.rpartition("/")[0]] = heading_text(unit)
     return found
 
 
@@ -126,58 +131,48 @@ def _link(url: str | None, anchor: str | None) -> str | None:
     page_url = url and url.partition("#")[0]
     if anchor is None:
         return page_url
-    fragment = "".join(
-        char if char.isalnum() else quote(char, safe="!$&'()*+,;=:@/?") for char in anchor
-    )
+    fragment = re.sub(r"\W+", lambda signs: quote(signs[0], safe="!$&'()*+,;=:@/?"), anchor)
     return f"{page_url or ''}#{fragment}"
 
 
-def _sections(blocks: Iterable[Unit | TableRows], as_markdown: bool) -> Iterator[_Section]:
-    """Headings and terms with no text of their own go with the section after them."""
-    finished, section = None, _Section()
-    heading: list[Unit] = []  # the lines of the last heading
-    for block in blocks:
-        unit = block.first if isinstance(block, TableRows) else block
-        is_heading = not isinstance(block, TableRows) and unit["kind"] == "heading"
+def _sections(parts: list[Part]) -> list[_Section]:
+    """The parts by section. Headings and terms with no text of their own go with the next."""
+    sections = [section := _Section()]
+    for part in parts:
+        unit = part.unit
+        is_heading = unit["kind"] == "heading" and not part.is_row
         has_moved = (unit["headings"], unit["anchor"]) != (section.headings, section.anchor)
         if is_heading:
             _settle_bare_terms(section, unit["xpath"])
-            if unit["level"] == 1 and not (heading or finished) and _is_kicker(section):
+            if unit["level"] == 1 and len(sections) == 1 and _is_kicker(section):
                 section.parts[-1].leads, section.has_body = True, False
         elif unit["kind"] == "code" and section.parts:
             section.parts[-1].precedes_code = True
         if section.has_body and (is_heading or has_moved):
             lead_in = [section.parts.pop()] if _introduces_list(section.parts[-1], unit) else []
-            if any(not part.leads for part in section.parts):
-                yield from [finished] if finished else ()
-                finished, section = section, _Section()
+            if not all(earlier.leads for earlier in section.parts):
+                sections.append(section := _Section())
             section.parts += lead_in
             section.has_body = False
         section.headings, section.anchor = unit["headings"], unit["anchor"]
         if is_heading:
-            if not (heading and same_heading(heading[0], unit)):
-                heading = []
-            heading.append(unit)
-            section.headings = [*unit["headings"], heading_text(heading)]
-        parts = (
-            table_parts(block, as_markdown) if isinstance(block, TableRows) else [unit_part(block)]
-        )
-        section.parts += parts
-        section.has_body = section.has_body or not parts[-1].leads
+            section.headings = [*unit["headings"], heading_text(unit)]
+        section.parts.append(part)
+        section.has_body = section.has_body or not part.leads
 
     _settle_bare_terms(section, "")
-    if finished and not section.has_body:
+    if len(sections) > 1 and not section.has_body:
         # No text follows the last headings of the page, so they go with the text before them.
-        finished.parts[-1].leads = True
-        finished.parts += section.parts
-        section.parts = []
-    yield from filter(None, (finished, section))
+        sections.pop()
+        sections[-1].parts[-1].leads = True
+        sections[-1].parts += section.parts
+    return sections
 
 
 def _is_kicker(section: _Section) -> bool:
-    """Whether all its text is one short line, such as the package or topic above a headline."""
-    body = [part for part in section.parts if not part.leads]
-    return len(body) == 1 and not body[0].row and len(body[0].unit["text"]) <= _LONGEST_KICKER
+    """Whether it is one short line under no heading, such as the topic above a headline."""
+    body = [part for part in section.parts if not part.leads] if not section.headings else []
+    return len(body) == 1 and not body[0].is_row and len(body[0].unit["text"]) <= _LONGEST_KICKER
 
 
 def _settle_bare_terms(section: _Section, next_path: str) -> None:

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator
 from itertools import accumulate
-from typing import Generic, TypeVar
+from operator import itemgetter
+from typing import Any
 
-from scrapy_biu.units.links import Link
-from scrapy_biu.units.spans import Span
 from scrapy_biu.units.unit import Unit
 
 _CLAUSE_END = re.compile(r"[;:,](?= )|[；：，、。！？]")
@@ -23,10 +22,6 @@ _INSIDE_SYLLABLE = re.compile(
     re.VERBOSE,
 )
 _LOOK_AHEAD = 40
-# The white space to skip after a cut, by whether the unit is code, which keeps its indentation.
-_GAPS = {False: re.compile(" *"), True: re.compile("\n*")}
-
-_Range = TypeVar("_Range", Link, Span)
 
 
 class Remainder:
@@ -35,8 +30,10 @@ class Remainder:
     def __init__(self, unit: Unit) -> None:
         self.unit = unit
         self._start = 0
-        self._links = _Ranges(unit.get("links", []))
-        self._spans = _Ranges(unit.get("spans", []))
+        # Links and spans that are passed or far ahead must not be looked at for each cut.
+        ranges: list[Any] = [*unit.get("links", ()), *unit.get("spans", ())]
+        self._ahead = sorted(ranges, key=itemgetter("start"))[::-1]
+        self._near: list[Any] = []
 
     def __len__(self) -> int:
         return len(self.unit["text"]) - self._start
@@ -49,10 +46,12 @@ class Remainder:
         """Where a head may end, up to `reach`: the offsets of each kind of place, best first."""
         text = self.text(reach + _LOOK_AHEAD)
         is_code = self.unit["kind"] == "code"
+        if is_code or "\n" in text:
+            yield _ends(_ROW_END, text, reach)
         if not is_code:
             yield [end for end in _sentence_ends(text) if 0 < end <= reach]
-        for pattern in (_ROW_END if is_code else _CLAUSE_END, _WORD_END):
-            yield [match.end() for match in pattern.finditer(text) if 0 < match.end() <= reach]
+            yield _ends(_CLAUSE_END, text, reach)
+        yield _ends(_WORD_END, text, reach)
 
     def syllable_ends(self, reach: int) -> list[int]:
         """The last places up to `reach` that part no letter from its marks, nor a syllable."""
@@ -70,43 +69,40 @@ class Remainder:
         if plain:
             bare: Unit = {**self.unit, "text": text, "links": [], "spans": [], "marker": None}
             return {**bare, "kind": "paragraph", "xpath": ""}
-        end = self._start + len(text)
-        is_last = length >= len(self)
+        ranges = list(self._ranges(len(text), is_last=length >= len(self)))
         return {
             **self.unit,
             "text": text,
             "marker": None if self._start else self.unit["marker"],
-            "links": self._links.within(self._start, end, is_last),
-            "spans": self._spans.within(self._start, end, is_last),
+            "links": [range_ for range_ in ranges if "type" not in range_],
+            "spans": [range_ for range_ in ranges if "type" in range_],
         }
 
     def advance(self, length: int) -> None:
-        """Pass over so many characters, and the white space after them."""
-        gap = _GAPS[self.unit["kind"] == "code"].match(self.unit["text"], self._start + length)
-        self._start = gap.end() if gap else len(self.unit["text"])
+        """Pass over so many characters and the white space after them. Code keeps its indent."""
+        text, gap = self.unit["text"], "\n" if self.unit["kind"] == "code" else " \n"
+        self._start += length
+        while self._start < len(text) and text[self._start] in gap:
+            self._start += 1
 
-
-class _Ranges(Generic[_Range]):
-    """A unit's links or spans. Those that are passed or far ahead are not looked at."""
-
-    def __init__(self, ranges: list[_Range]) -> None:
-        self._ahead: list[_Range] = sorted(ranges, key=lambda range_: range_["start"])[::-1]
-        self._near: list[_Range] = []
-
-    def within(self, start: int, end: int, is_last: bool) -> list[_Range]:
-        while self._ahead and self._ahead[-1]["start"] <= end:
+    def _ranges(self, length: int, is_last: bool) -> Iterator[Any]:
+        """The links and spans of the next so many characters, with their offsets in those."""
+        while self._ahead and self._ahead[-1]["start"] <= self._start + length:
             self._near.append(self._ahead.pop())
         # An image covers no text, and may stand in the space where the last cut was.
         self._near = [
-            r for r in self._near if r["end"] > start or start - 1 <= r["start"] == r["end"]
+            r
+            for r in self._near
+            if r["end"] > self._start or self._start - 1 <= r["start"] == r["end"]
         ]
-        found = []
         for range_ in self._near:
-            if range_["start"] < end or (is_last and range_["start"] == range_["end"]):
-                found.append(range_.copy())
-                found[-1]["start"] = max(range_["start"] - start, 0)
-                found[-1]["end"] = max(min(range_["end"], end) - start, 0)
-        return found
+            start, end = range_["start"] - self._start, range_["end"] - self._start
+            if start < length or (is_last and start == end):
+                yield {**range_, "start": max(start, 0), "end": max(min(end, length), 0)}
+
+
+def _ends(pattern: re.Pattern[str], text: str, reach: int) -> list[int]:
+    return [match.end() for match in pattern.finditer(text) if 0 < match.end() <= reach]
 
 
 def _sentence_ends(text: str) -> Iterator[int]:

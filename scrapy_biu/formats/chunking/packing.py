@@ -1,12 +1,12 @@
 """Filling chunks with the parts of one section."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
 from scrapy_biu.formats.chunking.cuts import Remainder
-from scrapy_biu.formats.chunking.parts import Part, markdown_text, plain_text
+from scrapy_biu.formats.chunking.parts import Part, unit_part, written
 
 DEFAULT_MAX_CHARS = 2000
 _MOST_INTRODUCTIONS = 2  # such as a sentence with a colon, and then the name of a file
@@ -51,122 +51,95 @@ class ChunkOptions:
 
 
 class Packer:
-    """Fills chunks with the parts of one section, in order.
-
-    Tokens do not add up from line to line, so each candidate chunk is written out and measured.
-    """
+    """Fills chunks with the parts of one section, in order."""
 
     def __init__(self, parts: list[Part], options: ChunkOptions) -> None:
         self._options = options
-        self._write = markdown_text if options.markdown else plain_text
-        self._last_fit: tuple[list[Part], str] = [], ""  # which is most often the next chunk
         self._waiting = deque(parts)
-        self._chunk: list[Part] = []
-        self._texts: list[tuple[str, Part]] = []
+        self._chunks: list[tuple[str, Part]] = []
 
     def pack(self) -> list[tuple[str, Part]]:
         """The text of each chunk, and its first part."""
-        while self._waiting:
-            self._take_what_fits()
-            if self._waiting:
-                self._place(self._waiting.popleft())
-        self._end_chunk()
-        return self._texts
+        waiting = self._waiting
+        while waiting:
+            texts = self._fitting(waiting)
+            chunk = [waiting.popleft() for _ in texts]
+            end = self._best_end(chunk, waiting[0]) if waiting else len(chunk)
+            if end:
+                self._chunks.append(("".join(texts[:end]), chunk[0]))
+                again = waiting and _opening(chunk[end:], waiting[0])
+            elif (part := waiting.popleft()).is_row:
+                as_markdown = self._options.markdown
+                again = chunk + [unit_part(unit, as_markdown, part.header) for unit in part.cells]
+            else:
+                again = self._cut(chunk, part)
+            waiting.extendleft(reversed(again))
+        return self._chunks
 
-    def _fits(self, parts: list[Part]) -> bool:
-        text = self._write(parts)
-        if fits := self._options.allow(text):
-            self._last_fit = parts, text
-        return fits
-
-    def _take_what_fits(self) -> None:
-        as_markdown = self._options.markdown
-        room = self._options.max_chars - sum(part.size(as_markdown) + 1 for part in self._chunk)
-        near = []
-        for part in self._waiting:
-            room -= part.size(as_markdown) + 1
-            if room < -1:
+    def _fitting(self, parts: Iterable[Part]) -> list[str]:
+        """The text that each part adds to a chunk, for as many parts as fit into it."""
+        texts, room = [], self._options.max_chars
+        for text in written(parts, self._options.markdown):
+            room -= len(text)
+            if room < 0:
                 break
-            near.append(part)
-        count = _largest_fitting(
-            range(1, len(near) + 1), lambda n: self._fits(self._chunk + near[:n])
-        )
-        self._chunk += (self._waiting.popleft() for _ in range(count))
+            texts.append(text)
+        # Tokens do not add up from line to line, so each candidate is counted whole.
+        counts = range(1, len(texts) + 1)
+        return texts[: _largest_fitting(counts, lambda n: self._options.allow("".join(texts[:n])))]
 
-    def _place(self, part: Part) -> None:
-        """Deal with the first part that does not fit into the chunk."""
-        leaders = self._trailing_leaders()
-        others = self._chunk[: len(self._chunk) - len(leaders)]
-        lead_in = self._trailing_leaders(_MOST_INTRODUCTIONS)
-        if len(leaders) < len(lead_in) < len(self._chunk) and self._fits([*lead_in, part]):
-            self._move_on(lead_in, part)
-        elif others and self._fits([*self._opening(leaders, part), part]):
-            self._move_on(leaders, part)
-        elif part.row and self._chunk and self._fits([*self._opening([], part), part]):
-            # A row stays whole. A heading before it may then be left with only the header row.
-            self._move_on(leaders if others else [], part)
-        elif part.row:
-            cells = (Part(unit, header=part.header) for unit in reversed(part.cells))
-            self._waiting.extendleft(cells)
-        elif others and leaders:
-            self._move_on(leaders, part)
-        else:
-            self._cut(part)
+    def _text(self, parts: list[Part]) -> str:
+        return "".join(written(parts, self._options.markdown))
 
-    def _trailing_leaders(self, introductions: int = 0) -> list[Part]:
-        """The headings and terms at the end of the chunk, with so many lines that introduce."""
-        start = len(self._chunk)
-        for part in reversed(self._chunk):
-            if not part.leads:
-                if not (introductions and part.introduces):
-                    break
-                introductions -= 1
-            start -= 1
-        return self._chunk[start:]
+    def _fits(self, *parts: Part) -> bool:
+        return self._options.allow(self._text(list(parts)))
 
-    def _opening(self, leaders: list[Part], part: Part) -> list[Part]:
-        """What a new chunk has before this part."""
-        return leaders or ([part.header] if part.header else [])
+    def _best_end(self, chunk: list[Part], part: Part) -> int:
+        """How many parts stay in a chunk that has no room for the next. 0 means to split that."""
+        end, before_lead_in = _body_end(chunk, 0), _body_end(chunk, _MOST_INTRODUCTIONS)
+        if 0 < before_lead_in < end and self._fits(*chunk[before_lead_in:], part):
+            return before_lead_in
+        if 0 < end < len(chunk) or (end and self._fits(*_opening([], part), part)):
+            return end
+        # A row stays whole. A heading before it may then be left with only the header row.
+        return len(chunk) if part.is_row and self._fits(*_opening([], part), part) else 0
 
-    def _move_on(self, leaders: list[Part], part: Part) -> None:
-        del self._chunk[len(self._chunk) - len(leaders) :]
-        self._end_chunk()
-        opening = self._opening(leaders, part)
-        if self._fits([*opening, part]):
-            self._chunk = [*opening, part]
-        else:
-            self._waiting.extendleft(reversed([*leaders, part]))
-
-    def _cut(self, part: Part) -> None:
-        """Spread a unit over several chunks, from the one that is being filled on."""
+    def _cut(self, chunk: list[Part], part: Part) -> list[Part]:
+        """Spread a unit over chunks, from this one on. Returns the last, which may have room."""
         rest = Remainder(part.unit)
         plain = False
         while rest:
-            has_body = not all(earlier.leads for earlier in self._chunk)
-            length = self._longest_head(rest, plain, any_cut=not has_body)
-            if length:
+            has_body = not all(earlier.leads for earlier in chunk)
+            if length := self._longest_head(chunk, rest, plain, any_cut=not has_body):
                 head = rest.head(length, plain)
                 if head["text"]:
-                    self._chunk.append(Part(head, header=part.header, leads=part.leads))
+                    chunk.append(unit_part(head, self._options.markdown, part.header))
+                    chunk[-1].leads = part.leads
                 rest.advance(length)
                 if not rest:
-                    return
+                    break
             if length or has_body:
-                self._end_chunk()
-                if part.header and self._fits([part.header]):
-                    self._chunk = [part.header]
+                self._add(chunk)
+                chunk = [part.header] if part.header and self._fits(part.header) else []
             elif not plain:  # its marker, fence or URL alone is too long
                 plain = True
-            elif self._chunk:
-                self._end_chunk(unless_repeated=part.header)
+            elif chunk:
+                if not (self._chunks and chunk == [part.header]):  # only a repeat
+                    self._add(chunk)
+                chunk = []
             else:
                 raise ValueError(f"{rest.text(1)!r} alone is over the limit for a chunk")
+        return chunk
 
-    def _longest_head(self, rest: Remainder, plain: bool, any_cut: bool) -> int:
+    def _add(self, chunk: list[Part]) -> None:
+        if chunk:
+            self._chunks.append((self._text(chunk), chunk[0]))
+
+    def _longest_head(self, chunk: list[Part], rest: Remainder, plain: bool, any_cut: bool) -> int:
         """How many characters of a unit go into this chunk. Without `any_cut`, whole sentences."""
 
         def fits(length: int) -> bool:
-            return self._fits([*self._chunk, Part(rest.head(length, plain))])
+            return self._fits(*chunk, unit_part(rest.head(length, plain), self._options.markdown))
 
         reach = min(len(rest), self._options.max_chars)
         if reach == len(rest) and fits(reach):
@@ -180,13 +153,22 @@ class Packer:
         length = _largest_fitting(range(1, reach + 1), fits) if any_cut else 0
         return length and (_largest_fitting(rest.syllable_ends(length), fits) or length)
 
-    def _end_chunk(self, unless_repeated: Part | None = None) -> None:
-        is_repeat = self._texts and self._chunk == [unless_repeated]
-        if self._chunk and not is_repeat:
-            parts, text = self._last_fit
-            text = text if parts == self._chunk else self._write(self._chunk)
-            self._texts.append((text, self._chunk[0]))
-        self._chunk = []
+
+def _body_end(chunk: list[Part], introductions: int) -> int:
+    """Where the headings and terms at a chunk's end start, with so many lines that introduce."""
+    end = len(chunk)
+    for part in reversed(chunk):
+        if not part.leads:
+            if not (introductions and part.introduces):
+                break
+            introductions -= 1
+        end -= 1
+    return end
+
+
+def _opening(leaders: list[Part], part: Part) -> list[Part]:
+    """What a new chunk has before this part."""
+    return leaders or ([part.header] if part.header else [])
 
 
 def _largest_fitting(amounts: Sequence[int], fits: Callable[[int], bool]) -> int:

@@ -1,17 +1,9 @@
 """The lines that a chunk is made of, and how they are written as plain text or as Markdown."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
 
-from scrapy_biu.formats.markdown import (
-    markdown_lines,
-    table_block,
-    table_head,
-    table_row,
-    unit_blocks,
-)
-from scrapy_biu.formats.nesting import Block
+from scrapy_biu.formats.markdown import table_head, table_row, unit_markdown
+from scrapy_biu.formats.nesting import Block, nested
 from scrapy_biu.formats.table_rows import TableRows
 from scrapy_biu.units.signs import cell_text
 from scrapy_biu.units.unit import Unit
@@ -21,35 +13,19 @@ _LONGEST_LABEL = 20
 _LONGEST_CODE_LABEL = 100
 
 
-@dataclass(eq=False)
-class Part:
-    """A unit, or a row of a table."""
+class Part(Block):
+    """A unit or a row of a table, as it is written in a chunk."""
 
-    unit: Unit  # for a row, the first unit of its table
-    row: list[str] | None = None  # the written lines of a row
-    cells: list[Unit] = field(default_factory=list)  # its units, in case it is too long
+    cells: Sequence[Unit] = ()  # the units of a row, in case it is too long
     header: "Part | None" = None  # the row to repeat above this part, if it begins a chunk
     leads: bool = False  # it is a heading, a term or a header, which stays with what follows
     precedes_code: bool = False
-
-    def size(self, as_markdown: bool) -> int:
-        """A lower bound on the characters that this part takes in a chunk."""
-        if self.row:
-            return sum(map(len, self.row))
-        last = self.written[-1] if as_markdown else self.unit
-        return sum(map(len, last.lines)) if isinstance(last, Block) else len(self.unit["text"])
-
-    @cached_property
-    def written(self) -> Sequence[Unit | Block]:
-        """Its Markdown, which every size of chunk that is tried can share."""
-        # A heading is written together with its other lines.
-        return [self.unit] if self.unit["kind"] in ("heading", "title") else unit_blocks(self.unit)
 
     @property
     def introduces(self) -> bool:
         """Whether it only announces what follows, as "For example:" or a tab's label does."""
         text, kind = self.unit["text"], self.unit["kind"]
-        if self.row or kind == "code":
+        if self.is_row or kind == "code":
             return False
         # The label of a footnote, such as "[1]", ends in a bracket.
         has_no_stop = text[-1].isalnum() or text.endswith("]")
@@ -63,46 +39,31 @@ def is_term(unit: Unit) -> bool:
     return unit["xpath"].rpartition("/")[2].startswith("dt[") and unit["kind"] != "heading"
 
 
-def unit_part(unit: Unit) -> Part:
-    """A unit that is in no data table."""
-    return Part(unit, leads=unit["kind"] in ("title", "heading") or is_term(unit))
+def unit_part(unit: Unit, as_markdown: bool, header: Part | None = None) -> Part:
+    """A unit that is not written as part of a row."""
+    text = unit_markdown(unit) if as_markdown else _marked(unit)
+    leads = unit["kind"] in ("title", "heading") or is_term(unit)
+    return Part(text, unit, header=header, leads=leads and not header)
 
 
-def table_parts(table: TableRows, as_markdown: bool) -> list[Part]:
-    """A data table: its title, its header and its rows, each with the cells that span into it."""
+def table_parts(table: TableRows, as_markdown: bool) -> Iterator[Part]:
+    """A data table: its header and its rows, each with the cells that span into it."""
     write = table_row if as_markdown else _plain_row
-    parts = [Part(unit, leads=True) for unit in table.title]
     header = None
-    if table.names or as_markdown:
-        head = table_head(table) if as_markdown else [write(map(table.header, table.columns))]
-        units = [unit for row in table.header_rows for cell in row.values() for unit in cell]
-        header = Part(table.first, head, units, leads=True)
-        parts.append(header)
+    if as_markdown or any(table.header):
+        text = table_head(table) if as_markdown else write(table.header)
+        header = Part(text, table.first, is_row=True, cells=table.header_units, leads=True)
+        yield header
     for own, row in zip(table.rows.values(), table.spanned_rows(), strict=True):
-        line = write(row.get(column, "") for column in table.columns)
-        parts.append(Part(table.first, [line], [u for cell in own.values() for u in cell], header))
-    return parts
+        units = [unit for cell in own.values() for unit in cell]
+        yield Part(write(table.cells(row)), table.first, is_row=True, cells=units, header=header)
 
 
-def plain_text(parts: list[Part]) -> str:
-    """One line for each part."""
-    return "\n".join([part.row[0] if part.row else _marked(part.unit) for part in parts])
-
-
-def markdown_text(parts: list[Part]) -> str:
-    """The parts as a Markdown document of their own, so that no fence or table is left open."""
-    blocks: list[Unit | Block] = []
-    table: list[str] = []  # the lines of the table that the last part was in
-    for part in parts:
-        if part.row is None:
-            blocks += part.written
-            table = []
-        elif part.header and table:
-            table += part.row
-        else:
-            table = [*part.row]
-            blocks.append(table_block(table, part.unit))
-    return "\n".join(markdown_lines(blocks, is_excerpt=True))
+def written(parts: Iterable[Part], as_markdown: bool) -> Iterator[str]:
+    """The text that each part adds to a chunk that begins with the first."""
+    if as_markdown:
+        return nested(parts, is_excerpt=True)
+    return (f"\n{part.text}" if number else part.text for number, part in enumerate(parts))
 
 
 def _marked(unit: Unit) -> str:
