@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 
 from scrapy_biu import Rules, parse
-from scrapy_biu.cli.saved import saved_sheets, sheet_in_folder
+from scrapy_biu.cli.saved import SavedSheets, sheet_in_folder
 from scrapy_biu.css import limits
 from scrapy_biu.css.cascade import page_styles
 from scrapy_biu.css.links import linked_urls
@@ -141,6 +141,7 @@ def test_sheets_are_off_by_default():
 def test_sheets_make_and_unmake_breaks():
     html = "<style>b{display:block} li{display:inline}</style><b>a</b><b>b</b><ul><li>c <li>d"
     assert texts(parse(html, rules=Rules(stylesheets=True)).units) == ["a", "b", "c d"]
+
 
 
 URL = "http://h/dir/page"
@@ -313,7 +314,9 @@ def test_saved_sheets_come_from_the_pages_folder_alone(tmp_path):
     names += ["loop.css", "pipe.css", "gone.css", "a%00.css", ""]
     urls = [f"{folder.as_uri()}/{name}" for name in names]
     read = partial(sheet_in_folder, folder, f"{folder.as_uri()}/")
-    sheets = saved_sheets(read, [*urls, f"http://h{folder}/b.css"], "gbk")
+    links = (f"<link rel=stylesheet href='{url}'>" for url in [*urls, f"http://h{folder}/b.css"])
+    page = load("".join(links), f"{folder.as_uri()}/", 10_000)
+    sheets = SavedSheets(read, "gbk").sheets_for(page, linked=True)
     assert list(sheets) == [urls[0], (folder / "b.css").as_uri()]
     assert sheets[(folder / "b.css").as_uri()] == ".旧{display:none}"
 

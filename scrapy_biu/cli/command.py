@@ -86,11 +86,9 @@ class BiuCommand(ScrapyCommand):
             "--diff", action="store_true", help="compare two pages, or two JSON Lines feeds"
         )
 
-        # Each of these is None unless it is given.
-        switch: dict[str, Any] = {"action": "store_true", "default": None}
         group = parser.add_argument_group("Options of Markdown, in any format")
-        group.add_argument("--no-links", help="write only the text of links", **switch)
-        group.add_argument("--no-images", help="leave images out", **switch)
+        group.add_argument("--no-links", action="store_true", help="write only the text of links")
+        group.add_argument("--no-images", action="store_true", help="leave images out")
         group = parser.add_argument_group("Options of biu-chunks")
         group.add_argument("--max-chars", type=int, metavar="N", help="the longest chunk")
         group.add_argument("--min-chars", type=int, metavar="N", help="join shorter chunks")
@@ -100,8 +98,8 @@ class BiuCommand(ScrapyCommand):
             metavar="MODULE.FUNCTION",
             help="what counts the tokens of a string, for --max-tokens",
         )
-        group.add_argument("--ids", help="give each chunk an id", **switch)
-        group.add_argument("--markdown", help="write each chunk as Markdown", **switch)
+        group.add_argument("--ids", action="store_true", help="give each chunk an id")
+        group.add_argument("--markdown", action="store_true", help="write each chunk as Markdown")
 
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         assert self.settings is not None

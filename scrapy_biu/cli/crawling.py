@@ -4,29 +4,28 @@ import json
 import logging
 import shutil
 from collections.abc import AsyncIterator
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 from scrapy.crawler import Crawler
-from scrapy.exceptions import CloseSpider
 from scrapy.http import Response
 from scrapy.utils.defer import maybe_deferred_to_future
-from twisted.internet.defer import DeferredLock
 
 from scrapy_biu.cli.inputs import Input
-from scrapy_biu.cli.reader import Reader, Result
+from scrapy_biu.cli.outputs import Destination
+from scrapy_biu.cli.reader import Outcome, Reader
 from scrapy_biu.cli.report import say, summary
 from scrapy_biu.crawl.addon import add_middleware
 from scrapy_biu.crawl.logs import cause
-from scrapy_biu.crawl.segmenter import MIN_WAITING_BYTES
-from scrapy_biu.crawl.site.scope import folder_of
+from scrapy_biu.crawl.segmenter import MIN_WAITING_BYTES, Lock
 from scrapy_biu.crawl.site.spider import SiteSpider
 from scrapy_biu.scrapy_internals import set_min_response_size
 
 # These log an error for what `_tell` says in one line.
 _NOISY_LOGGERS = ("scrapy.downloadermiddlewares.retry", "scrapy.downloadermiddlewares.robotstxt")
 _SCRAPYS_FILES = ("requests.queue", "requests.seen", "spider.state")
+# These have an end, after which nothing can be added.
+_CLOSED_FORMATS = ("json", "xml", "biu-parquet", "parquet", "inspector", "biu-report", "html")
 
 
 class CrawlingSpider(SiteSpider):
@@ -35,6 +34,10 @@ class CrawlingSpider(SiteSpider):
     name = "biu"
     reader: Reader
     is_stopped = False  # in good order, so that it can go on
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self._turn = Lock()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
@@ -68,42 +71,30 @@ class CrawlingSpider(SiteSpider):
             lines.append(f"Reached the limit of {limits}, so pages may be missing. See --limit.")
         return lines
 
-    @cached_property
-    def _turn(self) -> DeferredLock:
-        return DeferredLock()
-
     async def _outputs(self, response: Response) -> AsyncIterator[Any]:
         page = Input(response.url, response, is_live=True)
         coming = self.reader.begin(page)
-        await maybe_deferred_to_future(self._turn.acquire())
-        try:
+        async with self._turn:
             is_written = self._finish(page, response, await maybe_deferred_to_future(coming))
-        finally:
-            self._turn.release()
         if is_written:
             yield {"url": response.url}  # for the stats, and for the pages that wait for this one
 
-    def _finish(self, page: Input, response: Response, result: Result) -> bool:
-        reader = self.reader
-        if isinstance(result, Exception):
-            self._report(response, "failed", cause(result))
+    def _finish(self, page: Input, response: Response, outcome: Outcome) -> bool:
+        """Write a page, report it or put it off. Returns whether it was written."""
+        reader, tracker = self.reader, self.reader.tracker
+        if isinstance(outcome, Exception):
+            self._report(response, "failed", cause(outcome))
             return False
-        is_copy = reader.tracker and reader.tracker.is_copy_of_known(response.url, result.digest)
-        if is_copy and not response.meta.get("biu_has_waited"):  # the known page may be gone
-            self._progress.waiting.append(
-                (response.url, response.meta["biu_folder"] or folder_of(response.url))
-            )
+        is_copy = tracker and tracker.is_copy_of_known(response.url, outcome.digest)
+        if is_copy and self._put_off(response):  # the known page may be gone
             return False
-        if reader.is_duplicate(result):
+        if reader.is_duplicate(outcome):
             self._report(response, "duplicate", "an earlier page has the same text")
             return False
-        if not reader.write_error:
-            if reader.takes(result):
-                self._count_page()
-            reader.write(page, result)
-            reader.progress.count_page(None)
-        if reader.write_error:
-            raise CloseSpider("write_error")
+        if reader.outputs.takes(outcome):
+            self._count_page()
+        reader.write(page, outcome)
+        reader.progress.count_page(None)
         return True
 
     def _tell(self, url: str, outcome: str, reason: str, is_failed_start: bool) -> None:
@@ -120,10 +111,16 @@ class JobFolder:
     """`JOBDIR`, with a note of which crawl it holds and whether that was stopped in good order.
 
     After a kill or a failed write, Scrapy's files and the outputs no longer agree. Such a job
-    starts afresh, as a finished one does. Raises `ValueError` if the folder holds another crawl.
+    starts afresh, as a finished one does. Raises `ValueError` if the folder holds another crawl,
+    or if an output cannot be added to.
     """
 
-    def __init__(self, path: Path, urls: list[str]) -> None:
+    def __init__(self, path: Path, urls: list[str], wanted: list[Destination]) -> None:
+        if closed := [to.path for to in wanted if to.format in _CLOSED_FORMATS]:
+            raise ValueError(
+                f"with JOBDIR a crawl adds to its outputs, and {closed[0]} cannot be added to: "
+                "write a folder, or lines such as biu-documents"
+            )
         self._path = path
         self._urls = sorted(urls)
         self._note = path / "biu-job.json"

@@ -19,7 +19,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 from w3lib.url import file_uri_to_path
 
-from scrapy_biu.cli.saved import MHTML_START, SheetReader, read_mhtml, sheet_in_folder
+from scrapy_biu.cli.saved import MHTML_START, SavedSheets, SheetReader, read_mhtml, sheet_in_folder
 from scrapy_biu.cli.tape import GZIP_START, Tape, inflated
 from scrapy_biu.cli.warc import Record, records
 from scrapy_biu.limits import ParseError
@@ -45,7 +45,7 @@ _REFUSED_ENDINGS = (".arc", ".arc.gz", ".wacz", ".warc.zst", ".warc.bz2", ".warc
 Target = str | Path  # a URL or `STANDARD_INPUT`, or a file
 
 
-class InputError(Exception):
+class InputError(ParseError):
     """What is wrong with an argument, in words for the user."""
 
 
@@ -68,7 +68,7 @@ class Input:
     response: Response | None = None
     error: Exception | None = None
     is_live: bool = False  # whether it comes from its site, where its sheets are too
-    saved_sheet: SheetReader | None = None
+    saved: SavedSheets | None = None
     capture: dict[str, str | None] = field(default_factory=dict)  # `warc_id` and `warc_date`
     progress: float | None = 1.0  # the share of its target that has been read, if that is known
     earlier: tuple[str, ...] = ()  # with --pages, the URLs of its list's pages before it
@@ -94,6 +94,14 @@ class Inputs:
         self._max_size = max_size
         self._served = served
 
+    def of_all(self, targets: list[Target]) -> Iterator[Input | None]:
+        """The pages of all targets, each with the share of the whole that it completes."""
+        for number, target in enumerate(targets):
+            for page in self.of(target):
+                if page and page.progress is not None:
+                    page.progress = (number + page.progress) / len(targets)
+                yield page
+
     def of(self, target: Target) -> Iterator[Input | None]:
         """The target's pages, and `None` for each record of an archive that is no page."""
         if isinstance(target, str) and target != STANDARD_INPUT:
@@ -106,7 +114,7 @@ class Inputs:
                 yield from self._read(file, name, path)
         except OSError as error:
             yield Input(name, error=InputError(error.strerror or str(error)))
-        except (InputError, ParseError, EOFError, zlib.error) as error:
+        except (ParseError, EOFError, zlib.error) as error:
             yield Input(name, error=InputError(str(error)))
 
     def _read(self, file: IO[bytes], name: str, path: Path | None) -> Iterator[Input | None]:
@@ -144,14 +152,15 @@ class Inputs:
             check_size(body, self._max_size * (_MHTML_PER_PAGE if is_mhtml else 1))
         if not body and not path:  # as when the command before the pipe has failed
             raise InputError("it is empty")
-        url, saved_sheet = self._place_of(path)
+        url, read_sheet = self._place_of(path)
         if is_mhtml:
-            response, saved_sheet = read_mhtml(body, url)
+            response, read_sheet = read_mhtml(body, url)
         else:
             is_xhtml = path and _suffix(path) == ".xhtml"
             headers = {"Content-Type": "application/xhtml+xml"} if is_xhtml else {}
             response = HtmlResponse(url, body=body, headers=headers)
-        return Input(name, response, saved_sheet=saved_sheet)
+        saved = SavedSheets(read_sheet, response.encoding) if read_sheet else None
+        return Input(name, response, saved=saved)
 
     def _place_of(self, path: Path | None) -> tuple[str, SheetReader | None]:
         """The URL of a saved page, and where its sheets may be."""

@@ -1,167 +1,131 @@
-"""Taking pages from the inputs, through the workers, to the outputs, in order."""
+"""Taking pages from the inputs, through the steps of a crawl, to the outputs, in order."""
 
 from collections import deque
-from collections.abc import AsyncIterator, Iterator
-from dataclasses import replace
-from functools import cached_property
+from collections.abc import AsyncIterator
+from contextlib import suppress
 from typing import Any, Self
 
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
-from scrapy.http import Response
+from scrapy.exceptions import CloseSpider
 from scrapy.utils.defer import deferred_from_coro, maybe_deferred_to_future
 from tqdm import tqdm
 from twisted.internet.defer import Deferred
 from w3lib.url import safe_url_string
 
+from scrapy_biu.changes.diff import page_changes
 from scrapy_biu.cli.contents import Contents, Job, contents
 from scrapy_biu.cli.inputs import Input, InputError, Inputs, Served, StoppedError, Target
 from scrapy_biu.cli.outputs import Outputs
 from scrapy_biu.cli.report import ProgressBar, say
-from scrapy_biu.cli.saved import saved_sheets
 from scrapy_biu.completeness import watch_downloads
-from scrapy_biu.crawl.duplicates import Duplicates
 from scrapy_biu.crawl.logs import cause
-from scrapy_biu.crawl.stylesheets.fetcher import SheetFetcher
-from scrapy_biu.crawl.tracking import Tracker, cache_warning, is_duplicate
-from scrapy_biu.crawl.values import sheet_urls
-from scrapy_biu.crawl.workers import Workers
+from scrapy_biu.crawl.segmenter import Segmenter
+from scrapy_biu.crawl.tracking import cache_warning
 from scrapy_biu.scrapy_internals import obey_robots_strictly
-from scrapy_biu.sources import load, portable, why_no_page
+from scrapy_biu.sources import why_no_page
 
 # Pages in flight. While a slow page holds up the output, the other workers go on with these.
 _AHEAD_PER_WORKER = 8
 
-Result = Contents | Exception
-_InFlight = deque[tuple[Input, Deferred[Result]]]
+Outcome = Contents | Exception
 
 
-class Reader:
+class Reader(Segmenter):
     """Makes the contents of pages, and writes them. One of the command's spiders brings the pages.
 
     Attributes:
         written: How many pages this run has put in the outputs.
         is_finished: Whether the spider got to its end.
         has_failed: Whether a page that the user named could not be read.
-        write_error: What stopped it, if an output failed.
     """
 
     def __init__(self, crawler: Crawler, job: Job, outputs: Outputs) -> None:
-        self.config = config = job.config
-        self.written = 0
-        self.is_finished = self.has_failed = False
-        self.write_error: OSError | None = None
-        self.duplicates = Duplicates(crawler)
-        self.tracker = Tracker(crawler, config) if config.history else None
+        super().__init__(crawler, job.config)
         if self.tracker and (warning := cache_warning(crawler.settings)):
             say(warning)
+        self.outputs = outputs
         self.progress = ProgressBar()
+        self.written = 0
+        self.is_finished = self.has_failed = False
         self._crawler = crawler
         self._job = job
-        self._outputs = outputs
-        self._workers = Workers(config.workers, config.timeout)
+        self._write_error: OSError | None = None
+        self._to_compare: deque[Any] = deque(maxlen=3)  # a third page shows a mistake
 
-    def begin(self, page: Input) -> Deferred[Result]:
-        """Start on a page. The result is its contents, or what kept it from having any."""
-        return deferred_from_coro(self._result(page))
-
-    def is_duplicate(self, result: Contents) -> bool:
-        return is_duplicate(self.duplicates, result.digest, self.tracker, result.comparison)
-
-    def takes(self, result: Contents) -> bool:
-        """Whether any output gets the page."""
-        return self._outputs.takes(result.status)
+    def begin(self, page: Input) -> Deferred[Outcome]:
+        """Start on a page. The outcome is its contents, or what kept it from having any."""
+        return deferred_from_coro(self._outcome(page))
 
     def write(self, page: Input, result: Contents) -> None:
-        """Put a page in the outputs that take it, and in the history."""
+        """Put a page in the outputs and the history. Raises `CloseSpider` once an output fails."""
+        assert page.response is not None
         for field, why in result.failures.items():
             say(f"Skipped the {field} of {page.name}: {why}")
+        if "diff" in result.content:
+            self._to_compare.append(result.content["diff"])
+        if self._write_error:
+            raise CloseSpider("write_error")
         try:
             with tqdm.external_write_mode():
-                self._outputs.write(result.by_format, result.status)
-            self.written += self.takes(result)
-            if self.tracker and result.comparison and page.response:
-                self.tracker.record(page.response, result.comparison, result.digest)
+                self.outputs.write(result)
+            self.written += self.outputs.takes(result)
+            self.record(page.response, result)
         except OSError as error:
-            self.write_error = error
+            self._write_error = error
+            raise CloseSpider("write_error") from None
 
-    def skip(self, page: Input, error: Exception) -> None:
-        """Name a page that could not be read, unless the history reports it as removed."""
-        if self.tracker and page.response and self.tracker.is_removal(page.response):
-            return
-        self.has_failed = True
-        reason = str(error) if isinstance(error, InputError) else cause(error)
-        say(f"Skipped {page.name}: {reason}")
-        if self.tracker:
-            self.tracker.note_failure(page.name, reason)
-
-    def save_history(self, is_job: bool) -> None:
-        """Write the changes, close the outputs, and only then save what the run has seen."""
+    def finish(self, is_job: bool) -> None:
+        """Write what can be written only when all pages are read, and then save the history."""
+        if self._write_error:
+            raise self._write_error
+        if self.is_finished and not self.has_failed:
+            self.outputs.open()  # even without a page, since an earlier result must not stay
+            if "diff" in self._job.formats:
+                self._write_difference()
         if not self.tracker:
             return
-        if not (counts := self.tracker.history.counts()) and self.has_failed:
-            # The report names the failures, but an empty feed would say that nothing changed.
-            self._outputs.write_changes(self.tracker.history.changes, reports_only=True)
-        else:
-            self._outputs.write_changes(self.tracker.history.changes)
-            self._outputs.close()
+        counts = self.tracker.history.counts()
+        # The report names the failures, but an empty feed would say that nothing changed.
+        has_no_news = self.has_failed and not counts
+        self.outputs.write_changes(self.tracker.history.changes, reports_only=has_no_news)
+        if not has_no_news:
+            self.outputs.close()
             self.tracker.save(can_go_on=is_job)
             say(f"Pages: {', '.join(f'{n:,} {status}' for status, n in counts.items()) or 'none'}.")
-
-    def next_page(self, page: Input, result: Result) -> Input | None:
-        """The page that `--pages` goes on to, unless its list is at an end or runs in a circle."""
-        if isinstance(result, Exception) or not (result.next_url and page.response):
-            return None
-        # As `response.follow` does, since a site in GBK expects its queries in GBK.
-        url = safe_url_string(result.next_url, getattr(page.response, "encoding", "utf-8"))
-        earlier = (*page.earlier, page.response.url)
-        if url in earlier:
-            return None
-        if len(earlier) >= self._job.pages:
-            say(f"Stopped at --pages {self._job.pages}, but the list goes on at {url}")
-            return None
-        return Input(url, is_live=True, progress=None, earlier=earlier)
 
     def close(self) -> None:
         if self.tracker:
             self.tracker.history.close()
-        self._workers.close()
+        super().close()
         self.progress.close(self.is_finished)
-        self._fetcher.close()
 
-    async def _result(self, page: Input) -> Result:
+    async def _outcome(self, page: Input) -> Outcome:
         if page.error:
             return page.error
-        config = self.config
         try:
-            response = page.response = page.response or await _download(page, self._crawler)
-            if why_no_page(response, config.max_size):
+            if page.response is None:
+                assert self._crawler.engine is not None
+                # The page is repaired when it is parsed, so the middleware need not.
+                request = Request(page.name, meta={"biu": False})
+                page.response = await self._crawler.engine.download_async(request)
+            if not 200 <= page.response.status < 300:
+                raise InputError(f"the server answered {page.response.status}")
+            if why_no_page(page.response, self.config.max_size):
                 raise InputError("it is not an HTML page")
-            source = (
-                portable(response, config.max_size, config.rules.scripts_ran)
-                if config.workers
-                else load(response, None, config.max_size, config.rules.scripts_ran)
-            )
-            sheets = None
-            # A page from an archive or from standard input has no sheets within reach.
-            if page.saved_sheet and config.rules.stylesheets:
-                urls = await self._workers.run(sheet_urls, source)
-                # Chrome saves a page's own `<style>` elements as links to `cid:` URLs.
-                urls = [url for url in urls if config.linked_sheets or url.startswith("cid:")]
-                sheets = saved_sheets(
-                    page.saved_sheet, urls, getattr(response, "encoding", "utf-8")
-                )
-            elif page.is_live and config.linked_sheets:
-                urls = await self._workers.run(sheet_urls, source)
-                sheets = await self._fetcher.sheets_for(response, urls)
-            past = self.tracker.past(response) if self.tracker else None
-            return await self._workers.run(contents, source, self._job, sheets, page.capture, past)
+            task = self.task(page.response)
+            if page.is_live:
+                await self.fetch_sheets(task, page.response)
+            return await self.workers.run(contents, task, self._job, page.saved, page.capture)
         except Exception as error:
             return error
 
-    @cached_property
-    def _fetcher(self) -> SheetFetcher:
-        return SheetFetcher(self._crawler, self.config.stylesheet_domains)
+    def _write_difference(self) -> None:
+        if len(self._to_compare) != 2:
+            raise ValueError("--diff needs one page on each side")
+        (_, old), (url, new) = self._to_compare
+        page = page_changes(url, old, new, self.config.change_ignore)
+        self.outputs.write_changes(lambda: [page] if page.lines else [])
 
 
 class ReadingSpider(Spider):
@@ -171,6 +135,7 @@ class ReadingSpider(Spider):
     reader: Reader
     targets: list[Target]
     served: Served | None
+    pages: int | None  # the most of each list
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
@@ -180,61 +145,62 @@ class ReadingSpider(Spider):
 
     async def start(self) -> AsyncIterator[Any]:
         """Read and write all pages. Each `None` gives the engine a turn, to notice Ctrl-C."""
-        reader, ahead = self.reader, _AHEAD_PER_WORKER * self.reader.config.workers
-        in_flight: _InFlight = deque()
-        try:
-            for page in self._inputs():
+        config = self.reader.config
+        self._in_flight: deque[tuple[Input, Deferred[Outcome]]] = deque()
+        with suppress(StoppedError, CloseSpider):
+            for page in Inputs(self.crawler, config.max_size, self.served).of_all(self.targets):
                 if page:
-                    in_flight.append((page, reader.begin(page)))
-                async for _ in self._finish_down_to(ahead, in_flight):
+                    self._in_flight.append((page, self.reader.begin(page)))
+                while len(self._in_flight) > _AHEAD_PER_WORKER * config.workers:
+                    await self._finish_first()
                     yield
-                if reader.write_error:
-                    return
                 yield
-        except StoppedError:
-            return
-        async for _ in self._finish_down_to(0, in_flight):
-            yield
-        reader.is_finished = True
+            while self._in_flight:
+                await self._finish_first()
+                yield
+            self.reader.is_finished = True
 
     def summary(self) -> list[str]:
         """The lines to end with."""
-        duplicates = self.reader.duplicates.count
+        reader, stats = self.reader, self.crawler.stats
+        if reader.is_finished and not (reader.written or reader.has_failed or reader.tracker):
+            return ["Found no HTML page"]
+        duplicates = stats and stats.get_value("biu/duplicates")
         return [f"Duplicates left out: {duplicates:,}"] if duplicates else []
 
-    def _inputs(self) -> Iterator[Input | None]:
-        """The pages of all targets, each with the share of the whole that it completes."""
-        inputs = Inputs(self.crawler, self.reader.config.max_size, self.served)
-        for number, target in enumerate(self.targets):
-            for page in inputs.of(target):
-                if page and page.progress is not None:
-                    page = replace(page, progress=(number + page.progress) / len(self.targets))
-                yield page
-
-    async def _finish_down_to(self, most: int, in_flight: _InFlight) -> AsyncIterator[None]:
-        """Write pages until only so many are in flight. A list's next page goes before the rest."""
-        while len(in_flight) > most and not self.reader.write_error:
-            page, coming = in_flight.popleft()
-            result = await maybe_deferred_to_future(coming)
-            self._finish(page, result)
-            if following := self.reader.next_page(page, result):
-                in_flight.appendleft((following, self.reader.begin(following)))
-            yield
-
-    def _finish(self, page: Input, result: Result) -> None:
-        if isinstance(result, Exception):
-            self.reader.skip(page, result)
-        elif not self.reader.is_duplicate(result):
-            self.reader.has_failed |= bool(result.failures)
-            self.reader.write(page, result)
+    async def _finish_first(self) -> None:
+        """Write the first page in flight. The next page of its list takes its place."""
+        page, coming = self._in_flight.popleft()
+        outcome = await maybe_deferred_to_future(coming)
+        if isinstance(outcome, Exception):
+            self._skip(page, cause(outcome))
+        else:
+            if not self.reader.is_duplicate(outcome):
+                self.reader.has_failed |= bool(outcome.failures)
+                self.reader.write(page, outcome)
+            if following := self._next_page(page, outcome.content.get("next_url")):
+                self._in_flight.appendleft((following, self.reader.begin(following)))
         self.reader.progress.count_page(page.progress)
 
+    def _skip(self, page: Input, reason: str) -> None:
+        """Name a page that could not be read, unless the history reports it as removed."""
+        if tracker := self.reader.tracker:
+            if page.response and tracker.is_removal(page.response):
+                return
+            tracker.note_failure(page.name, reason)
+        self.reader.has_failed = True
+        say(f"Skipped {page.name}: {reason}")
 
-async def _download(page: Input, crawler: Crawler) -> Response:
-    assert crawler.engine is not None
-    # The page is repaired when it is parsed, so the middleware need not.
-    request = Request(page.name, meta={"biu": False})
-    response = page.response = await crawler.engine.download_async(request)
-    if not 200 <= response.status < 300:
-        raise InputError(f"the server answered {response.status}")
-    return response
+    def _next_page(self, page: Input, next_url: str | None) -> Input | None:
+        """The page that `--pages` goes on to, unless its list is at an end or runs in a circle."""
+        if not (next_url and page.response and self.pages):
+            return None
+        # As `response.follow` does, since a site in GBK expects its queries in GBK.
+        url = safe_url_string(next_url, getattr(page.response, "encoding", "utf-8"))
+        earlier = (*page.earlier, page.response.url)
+        if url in earlier:
+            return None
+        if len(earlier) >= self.pages:
+            say(f"Stopped at --pages {self.pages}, but the list goes on at {url}")
+            return None
+        return Input(url, is_live=True, progress=None, earlier=earlier)

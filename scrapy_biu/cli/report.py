@@ -44,10 +44,6 @@ def say(message: str) -> None:
     tqdm.write(strip_unseen(" ".join(message.split())), file=sys.stderr)
 
 
-def pages(number: int) -> str:
-    return counted(number, "page")
-
-
 def summary(written: int, outcomes: Mapping[str, int]) -> str:
     """The line that ends a crawl.
 
@@ -57,7 +53,7 @@ def summary(written: int, outcomes: Mapping[str, int]) -> str:
     skipped = {words: outcomes[name] for name, words in _SKIPPED.items() if outcomes.get(name)}
     reasons = ", ".join(f"{number:,} {words}" for words, number in skipped.items())
     return (
-        f"Wrote {pages(written)}. "
+        f"Wrote {counted(written, 'page')}. "
         f"Duplicates: {outcomes.get('duplicate', 0):,}. "
         f"Skipped: {sum(skipped.values()):,}{f' ({reasons})' if reasons else ''}. "
         f"Failed: {outcomes.get('failed', 0):,}."

@@ -1,17 +1,20 @@
 """Pages as people save them: with their style sheets in a folder, or all in one MHTML file."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from email import message_from_bytes
 from email.message import Message
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from scrapy.http import HtmlResponse
 
 from scrapy_biu.css.gathering import Gathering, decode
 from scrapy_biu.css.limits import MAX_SHEET_SIZE
+from scrapy_biu.css.links import linked_urls
 from scrapy_biu.limits import ParseError
+from scrapy_biu.sources import Document
 
 SheetReader = Callable[[str], bytes | None]  # gives the sheet that was saved for a URL
 
@@ -25,16 +28,21 @@ MHTML_START = re.compile(
 _TRAILING_SPACES = re.compile(rb"(?<![ \t])[ \t]++(?=[\r\n])")
 
 
-def saved_sheets(read: SheetReader, urls: Iterable[str], encoding: str) -> dict[str, str]:
-    """The CSS of those URLs that were saved, imports included.
+class SavedSheets(NamedTuple):
+    """The style sheets that were saved with a page."""
 
-    `encoding` is the page's, for a sheet that names none and is not UTF-8.
-    """
-    gathering = Gathering(urls)
-    while wanted := gathering.take(1):
-        if (body := read(wanted[0])) and len(body) <= MAX_SHEET_SIZE:
-            gathering.add(wanted[0], decode(body) or body.decode(encoding, "replace"))
-    return gathering.sheets
+    read: SheetReader
+    encoding: str  # the page's, for a sheet that names none and is not UTF-8
+
+    def sheets_for(self, page: Document, linked: bool) -> dict[str, str]:
+        """The CSS by URL, imports included. Without `linked`, only that of the page itself."""
+        urls = linked_urls(page.root, page.base_url, page.scripts_ran)
+        # Chrome saves a page's own `<style>` elements as links to `cid:` URLs.
+        gathering = Gathering(url for url in urls if linked or url.startswith("cid:"))
+        while wanted := gathering.take(1):
+            if (body := self.read(wanted[0])) and len(body) <= MAX_SHEET_SIZE:
+                gathering.add(wanted[0], decode(body) or body.decode(self.encoding, "replace"))
+        return gathering.sheets
 
 
 def sheet_in_folder(folder: Path, folder_url: str, url: str) -> bytes | None:
@@ -65,11 +73,11 @@ def read_mhtml(data: bytes, url: str) -> tuple[HtmlResponse, SheetReader]:
     page = next(
         (p for p in pages if p.get("Content-ID", "") == message.get_param("start")), pages[0]
     )
-    sheets = {_location(part): part for part in parts if part.get_content_type() == "text/css"}
+    sheets = {_location(p): _content(p) for p in parts if p.get_content_type() == "text/css"}
     headers = {"Content-Type": str(page["Content-Type"])}
     location = _location(page)
     response = HtmlResponse(location if "://" in location else url, 200, headers, _content(page))
-    return response, lambda url: _content(sheets[url]) if url in sheets else None
+    return response, sheets.get
 
 
 def _location(part: Message) -> str:

@@ -169,7 +169,7 @@ class SiteSpider(Spider):
             self._report(response, "failed", cause(error))
             return
         assert isinstance(response, TextResponse)
-        folder = response.meta["biu_folder"] or folder_of(response.url)
+        folder = _folder(response)
         self._scope.add(folder)
         canonical = pages.canonical_url(response)
         for request in self._follow(filter(None, [canonical, *pages.links(response)]), folder):
@@ -181,9 +181,7 @@ class SiteSpider(Spider):
             self._report(response, "noindex", "it is marked noindex")
             if self._tracker:
                 self._tracker.remove_noindex(response)
-        elif self._is_to_wait(response, canonical):
-            self._progress.waiting.append((response.url, folder))
-        else:
+        elif not (self._is_behind(response, canonical) and self._put_off(response)):
             async for output in self._outputs(response):
                 yield output
 
@@ -213,10 +211,17 @@ class SiteSpider(Spider):
 
     # A page that names another as canonical lets that one go first, in case they are the same.
 
-    def _is_to_wait(self, response: Response, canonical: str | None) -> bool:
-        if not canonical or canonical == response.url or response.meta.get("biu_has_waited"):
+    def _is_behind(self, response: Response, canonical: str | None) -> bool:
+        if not canonical or canonical == response.url:
             return False
         return self._scope.has_page(canonical) and digest(canonical) not in self._progress.scraped
+
+    def _put_off(self, response: Response) -> bool:
+        """Have a page wait until all others are done, unless it has. Returns whether it waits."""
+        if response.meta.get("biu_has_waited"):
+            return False
+        self._progress.waiting.append((response.url, _folder(response)))
+        return True
 
     def _note_scraped(self, response: Response | Failure | None) -> None:
         if isinstance(response, Response):
@@ -362,6 +367,10 @@ def _start_url(url: str) -> str:
     if cleaned := clean_url(url):
         return cleaned
     raise ValueError(f"a crawl starts at a URL such as https://example.com/, not at {url!r}")
+
+
+def _folder(response: Response) -> str:
+    return response.meta["biu_folder"] or folder_of(response.url)
 
 
 def _is_start(source: Request | Response) -> bool:
