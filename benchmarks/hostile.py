@@ -8,8 +8,8 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 
 from scrapy_biu import ParseError, Rules, parse
-from scrapy_biu.markup.lxml_trees import to_lxml
 from scrapy_biu.markup.repair import parse_html
+from scrapy_biu.markup.twins import to_lxml
 
 URL = "https://example.com/"
 SHOP = "<h1 class=product>Tea</h1><p class=price>$12</p><button>Add to cart</button>"

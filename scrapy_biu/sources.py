@@ -15,9 +15,8 @@ from w3lib.encoding import html_to_unicode
 from scrapy_biu import limits
 from scrapy_biu.completeness import check_whole
 from scrapy_biu.markup import sniff
-from scrapy_biu.markup.lxml_trees import LxmlElement
 from scrapy_biu.markup.repair import parse_html
-from scrapy_biu.markup.twins import SharedTree, twin_of
+from scrapy_biu.markup.twins import LxmlElement, SharedTree, twin_of
 from scrapy_biu.markup.urls import base_url
 
 if TYPE_CHECKING:

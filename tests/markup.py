@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from scrapy_biu.markup.lxml_trees import to_lxml
 from scrapy_biu.markup.repair import parse_html
+from scrapy_biu.markup.twins import to_lxml
 
 BLOCKS = ["div", "p", "section", "h1", "h2", "ul", "ol", "li", "blockquote", "dl", "dd", "form"]
 TABLES = ["table", "tr", "td", "th", "caption", "thead"]

@@ -6,8 +6,8 @@ import pytest
 from lxml import etree
 
 from scrapy_biu import ParseError, Rules, parse
-from scrapy_biu.markup.lxml_trees import to_lxml
 from scrapy_biu.markup.repair import parse_html
+from scrapy_biu.markup.twins import to_lxml
 from tests.crawling import texts
 
 TAIL = "<script>LEAK</script><p>END</p>"

@@ -10,7 +10,7 @@ from scrapy.http import HtmlResponse
 import scrapy_biu
 from scrapy_biu import Rules, Unit, parse
 from scrapy_biu.markup import twins
-from scrapy_biu.markup.lxml_trees import from_lxml
+from scrapy_biu.markup.twins import from_lxml
 from scrapy_biu.model import Box
 from tests.crawling import texts
 from tests.markup import repaired

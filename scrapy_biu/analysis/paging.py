@@ -18,8 +18,8 @@ from turbohtml import Element, Node, Text
 from scrapy_biu.analysis.shared import Analysis
 from scrapy_biu.analysis.vocabulary import phrases
 from scrapy_biu.markup.class_names import MAX_NAME, hint_mask, markup_hints
+from scrapy_biu.markup.nodes import ancestors
 from scrapy_biu.markup.urls import resolve
-from scrapy_biu.reading.meaning.elements import ancestors
 
 # What each sign that a link leads onwards counts for. An arrow may also lead to the last page.
 _ONWARDS = {"next page": 3, "next": 2, "rel": 2, "after current": 2, "one higher": 2}

@@ -6,13 +6,12 @@ from itertools import islice
 from typing import cast
 
 import turbohtml
-from turbohtml import Element
+from turbohtml import Element, Text
 
 from scrapy_biu import limits
 from scrapy_biu.markup import sniff, tags
 from scrapy_biu.markup.missing_tags import close_piled_tags, with_missing_tables
-from scrapy_biu.markup.nodes import count, select_each
-from scrapy_biu.markup.noscript import parse_document
+from scrapy_biu.markup.nodes import count, nodes_under, select_each
 
 _TOO_DEEP = turbohtml.XPath("/*" * (limits.MAX_DEPTH + 1))
 _READ_DIFFERENTLY = ("plaintext", "title", "textarea", "xmp", "input")
@@ -22,6 +21,20 @@ _XML_ONLY_SYNTAX = re.compile(
     | <(?P<tag>[a-zA-Z][\w:.-]*+)(?P<attributes>(?:[^<>"'/]++|"[^<"]*+"|'[^<']*+')*+)/>""",
     re.DOTALL | re.VERBOSE,
 )
+
+_ATTRIBUTES = r"""(?=[\s/>])(?:[^>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?+)*+>"""
+# One thing that can stand in a head, or before it. Only names ignore case, which is slow.
+_HEAD_PART = re.compile(
+    rf"""\s*+(?:
+        <!--.*?--> | <[!?](?!--)[^>]*+>
+      | <(?i:html|head|meta|link|base){_ATTRIBUTES} | </(?i:meta|link|base)>
+      | <(?P<tag>(?i:title|script|style|template|noscript)){_ATTRIBUTES}
+        (?P<content>(?:[^<]++|<(?!/(?i:(?P=tag))[\s>]))*+) </[^>]*+>
+      | (?P<end>(?i:</head\s*+>|(?=<body[\s>])))
+    )""",
+    re.DOTALL | re.VERBOSE | re.ASCII,
+)
+_NOSCRIPT_OR_BODY = re.compile(r"<(?:(?P<noscript>noscript)|/head>\s*+<body)", re.IGNORECASE)
 
 
 def parse_html(html: str, *, xhtml: bool = False, scripts_ran: bool = False) -> Element:
@@ -50,9 +63,77 @@ def parse_html(html: str, *, xhtml: bool = False, scripts_ran: bool = False) -> 
 
 
 def _parse(html: str, scripts_ran: bool) -> Element:
-    root = parse_document(html, scripts_ran)
+    if scripts_ran:  # that browser took the content of each `noscript` for text
+        root = _tree(html, scripting=True)
+        raw = (each for each in root.iter_elements("noscript") if len(each) == 1)
+        _fill_noscripts({each: each.text for each in raw if type(each[0]) is Text})
+    else:
+        root = _tree_with_whole_head(html)
     limits.check(count(root, "/descendant::*"), limits.MAX_ELEMENTS, "elements")
     return root
+
+
+def _tree(html: str, scripting: bool = False) -> Element:
+    document = turbohtml.parse(
+        html, scripting=scripting, positions=False, allow_declarative_shadow_roots=False
+    )
+    return cast("Element", document.root)
+
+
+def _tree_with_whole_head(html: str) -> Element:
+    """The tree of a page, with each `noscript` in its head parsed apart.
+
+    Else a tracking pixel there would start the body, and the title and metas would land in that.
+    """
+    emptied, contents = _without_head_noscripts(html)
+    root = _tree(emptied)
+    noscripts = select_each(root, ":root > head > noscript")
+    if len(noscripts) < len(contents):  # the parser saw another head than we did
+        return _tree(html)
+    _fill_noscripts(dict(zip(noscripts, contents, strict=False)))
+    # Words for readers without scripts start the body, where a browser would show them.
+    shown = [node for each in noscripts[: len(contents)] if _has_text(each) for node in each]
+    for body in select_each(root, ":root > body"):
+        for node in reversed(shown):
+            body.insert(0, node)
+    return root
+
+
+def _without_head_noscripts(html: str) -> tuple[str, list[str]]:
+    """The page without the content of the `noscript` elements in its head, and those contents."""
+    spans: list[tuple[int, int]] = []
+    in_head = 0  # a noscript that no part of the head follows may be the start of the body
+    position = 0
+    # Reading the head costs time, and most have no such element.
+    first = _NOSCRIPT_OR_BODY.search(html)
+    while first and first["noscript"] and (part := _HEAD_PART.match(html, position)):
+        position = part.end()
+        if (part["tag"] or "").lower() == "noscript":
+            spans.append(part.span("content"))
+        else:
+            in_head = len(spans)
+        if part["end"] is not None:
+            break
+    kept, contents, copied = [], [], 0
+    for start, end in spans[:in_head]:
+        kept.append(html[copied:start])
+        contents.append(html[start:end])
+        copied = end
+    return "".join([*kept, html[copied:]]), contents
+
+
+def _fill_noscripts(markup: dict[Element, str]) -> None:
+    """Give each `noscript` the elements of its markup, which a spider may want to select."""
+    budget = limits.Budget(limits.MAX_ELEMENTS, "elements")
+    for noscript, content in markup.items():
+        fragment = turbohtml.parse_fragment(content, "div", positions=False)
+        budget.spend(sum(1 for _ in fragment.iter_elements()))
+        noscript.clear()
+        noscript.extend(list(fragment))
+
+
+def _has_text(noscript: Element) -> bool:
+    return any(type(n) is Text and n.data.strip() for n in nodes_under(noscript, tags.NEVER_TEXT))
 
 
 def _check_start_tags(html: str) -> None:

@@ -7,7 +7,7 @@ from cssselect import SelectorError
 from parsel import Selector, css2xpath
 from turbohtml import Element
 
-from scrapy_biu.markup.lxml_trees import LxmlElement, to_lxml
+from scrapy_biu.markup.twins import LxmlElement, to_lxml
 
 
 def select(root: Element, selectors: Iterable[str]) -> set[Element]:

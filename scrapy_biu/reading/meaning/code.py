@@ -5,9 +5,7 @@ from itertools import islice, pairwise
 
 from turbohtml import Element, Node, Text
 
-from scrapy_biu.reading.meaning import generators
-from scrapy_biu.reading.meaning.elements import (
-    Finder,
+from scrapy_biu.markup.nodes import (
     ancestors,
     child_elements,
     class_names,
@@ -15,7 +13,8 @@ from scrapy_biu.reading.meaning.elements import (
     own_text,
     short_text,
 )
-from scrapy_biu.reading.meaning.marks import Marks
+from scrapy_biu.reading.meaning import generators
+from scrapy_biu.reading.meaning.marks import Finder, Marks
 
 _WRAPPERS = 2  # how many levels above a code block its gutter or toolbar may be
 _LEVELS_TO_TABLE = 3  # from a cell, and at most so many from a code block to its cell

@@ -5,17 +5,9 @@ import re
 from turbohtml import Element, Text
 
 from scrapy_biu.markup import tags
+from scrapy_biu.markup.nodes import ancestors, class_names, neighbours, short_text, text_beside
 from scrapy_biu.reading.meaning import generators
-from scrapy_biu.reading.meaning.elements import (
-    LONGEST_SHORT_TEXT,
-    Finder,
-    ancestors,
-    class_names,
-    neighbours,
-    short_text,
-    text_beside,
-)
-from scrapy_biu.reading.meaning.marks import Marks
+from scrapy_biu.reading.meaning.marks import Finder, Marks
 from scrapy_biu.reading.meaning.typography import cell_around
 
 _PERMALINK_SIGN = re.compile(r"\[?(?:[¶§🔗⚓∞⌘↩»◆◇❡☍⛓]|#{1,6})\ufe0f?]?")
@@ -41,7 +33,7 @@ def mark_decoration(page: Finder, marks: Marks) -> None:
         if _PERMALINK_SIGN.fullmatch(short_text(link) or "") and link.closest(_LINK_OR_HEADING):
             marks.decoration.add(link)
     for link in page.by_class(generators.EDIT_LINKS):
-        if len(link.text) < LONGEST_SHORT_TEXT and (link.tag == "a" or link.find("a")):
+        if short_text(link) is not None and (link.tag == "a" or link.find("a")):
             marks.decoration.add(link)
     for icon in page.by_class(generators.ICON_FONTS):
         text = icon.text.strip()

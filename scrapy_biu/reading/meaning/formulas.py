@@ -8,17 +8,10 @@ from urllib.parse import unquote, unquote_plus
 from turbohtml import Element, Node, Text
 
 from scrapy_biu.markup import tags
-from scrapy_biu.markup.nodes import nodes_under
+from scrapy_biu.markup.nodes import child_elements, class_names, neighbours, nodes_under, own_text
 from scrapy_biu.markup.repair import parse_html
 from scrapy_biu.reading.meaning import generators
-from scrapy_biu.reading.meaning.elements import (
-    Finder,
-    child_elements,
-    class_names,
-    neighbours,
-    own_text,
-)
-from scrapy_biu.reading.meaning.marks import Marks
+from scrapy_biu.reading.meaning.marks import Finder, Marks
 from scrapy_biu.reading.meaning.tex import katex_tex, mathjax_tex, mathml_tex
 
 _MATH_TAGS = ("math", "m:math", "mml:math")
@@ -124,9 +117,8 @@ def _parsed_source(mathml: str) -> str | None:
 
 def _mathml_source(math: Element) -> str:
     annotation = math.select_one(_ANNOTATION)
-    return (
-        (annotation.text.strip() if annotation else "") or math.attr("alttext") or mathml_tex(math)
-    )
+    written = annotation.text.strip() if annotation else ""
+    return written or math.attr("alttext") or mathml_tex(math)
 
 
 def _drawn_source(element: Element) -> str | None:

@@ -3,15 +3,9 @@
 from turbohtml import Element, Text
 
 from scrapy_biu.markup import tags
+from scrapy_biu.markup.nodes import ancestors, child_elements, first_text, own_text
 from scrapy_biu.reading.meaning import generators
-from scrapy_biu.reading.meaning.elements import (
-    Finder,
-    ancestors,
-    child_elements,
-    first_text,
-    own_text,
-)
-from scrapy_biu.reading.meaning.marks import Marks
+from scrapy_biu.reading.meaning.marks import Finder, Marks
 
 _ROLES = {
     **dict.fromkeys(("table", "grid", "treegrid"), "table"),

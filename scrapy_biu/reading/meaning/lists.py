@@ -4,10 +4,10 @@ import re
 
 from turbohtml import Element, Text
 
+from scrapy_biu.markup.nodes import ancestors, first_text, neighbours
 from scrapy_biu.model import Item
 from scrapy_biu.reading.meaning import generators
-from scrapy_biu.reading.meaning.elements import Finder, ancestors, first_text, neighbours
-from scrapy_biu.reading.meaning.marks import Marks
+from scrapy_biu.reading.meaning.marks import Finder, Marks
 
 # An asterisk is more often a footnote's, and a tick says something, so neither is here.
 _BULLET = re.compile(r"[-–—·•‣⁃∙■□▪▫▶►◆◇○●◦❖➢➤・\ue000-\uf8ff]{1,2}|o")

@@ -1,10 +1,39 @@
-"""What the modules of this package find, in the terms that the verdicts understand."""
+"""What each step of the survey works with: a finder of elements, and the marks that it leaves."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from typing import cast
 
 from turbohtml import Element, Node, Text
 
+from scrapy_biu.css.style import Style
+from scrapy_biu.markup.nodes import select_each
 from scrapy_biu.model import Item
+
+
+class Finder:
+    """Finds elements by tag, class or role, mostly without a search of the whole tree."""
+
+    def __init__(self, root: Element, styles: Mapping[Element, Style]) -> None:
+        self.root = root
+        self.styles = styles
+        self.roles = {e: (e.attr("role") or "").strip().lower() for e in root.select("[role]")}
+        values = cast("list[str]", root.xpath("/descendant::*/@class"))
+        self._classes = set(" ".join(set(values)).split())
+
+    def by_tag(self, *selectors: str) -> list[Element]:
+        """The matches of each selector in turn. Each should name one tag."""
+        return select_each(self.root, *selectors)
+
+    def by_class(self, names: Collection[str]) -> list[Element]:
+        """The elements that have any of the classes, in document order."""
+        # Matching costs time for each name, so absent ones are left out.
+        present = self._classes.intersection(names)
+        return self.root.select(",".join(f".{name}" for name in present)) if present else []
+
+    def by_role(self, role: str) -> list[Element]:
+        """The elements that have an ARIA role, in document order."""
+        return [element for element, own in self.roles.items() if own == role]
 
 
 @dataclass

@@ -7,11 +7,10 @@ from turbohtml import Element
 from scrapy_biu.css.style import Style
 from scrapy_biu.reading.meaning.code import mark_code
 from scrapy_biu.reading.meaning.decoration import mark_decoration
-from scrapy_biu.reading.meaning.elements import Finder
 from scrapy_biu.reading.meaning.formulas import mark_formulas
 from scrapy_biu.reading.meaning.layout import mark_layout, mark_roles
 from scrapy_biu.reading.meaning.lists import mark_lists
-from scrapy_biu.reading.meaning.marks import Marks
+from scrapy_biu.reading.meaning.marks import Finder, Marks
 from scrapy_biu.reading.meaning.tabs import mark_accordions, mark_tabs
 from scrapy_biu.reading.meaning.templates import mark_shadow_roots, mark_streamed
 from scrapy_biu.reading.meaning.typography import mark_images, mark_typography

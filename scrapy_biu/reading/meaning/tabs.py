@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from turbohtml import Element, Node
 
 from scrapy_biu.markup import tags
+from scrapy_biu.markup.nodes import ancestors, child_elements, neighbours
 from scrapy_biu.reading.meaning import generators
-from scrapy_biu.reading.meaning.elements import Finder, ancestors, child_elements, neighbours
-from scrapy_biu.reading.meaning.marks import Marks
+from scrapy_biu.reading.meaning.marks import Finder, Marks
 
 # The attributes by which a label names its panel.
 _CONTROLS = ("aria-controls", "data-bs-target", "data-target")

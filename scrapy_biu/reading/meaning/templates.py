@@ -5,8 +5,7 @@ from collections import defaultdict
 
 from turbohtml import Comment, DocumentFragment, Element, Node
 
-from scrapy_biu.reading.meaning.elements import Finder
-from scrapy_biu.reading.meaning.marks import Marks
+from scrapy_biu.reading.meaning.marks import Finder, Marks
 
 _SHADOW_ROOT = "template:is([shadowrootmode=open i], [shadowrootmode=closed i])"
 # The placeholder "B:1" or "P:1" is for the segment "S:1". An app may put a prefix before each.

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from turbohtml import Element
 
-from scrapy_biu.reading.meaning.elements import child_elements, class_names
+from scrapy_biu.markup.nodes import child_elements, class_names
 
 _TOKENS = ("mi", "mn", "mo", "mtext", "ms", "mspace")
 # What each element becomes, with its children in order.
@@ -58,8 +58,8 @@ _KATEX_BASELINE = 2.9
 _KATEX_SLASH = "\ue020"  # drawn over a relation, to negate it
 # MathJax's HTML has these children in the order that it draws them, and not in MathML's.
 _DRAWN_ORDER = {"msubsup": (0, 2, 1), "munderover": (1, 2, 0), "mover": (1, 0), "mroot": (1, 0)}
-_LAYOUT_TAGS = ("msqrt", "mroot", "mfrac", "msub", "msup", "mtable", "mtr", "munder", *_DRAWN_ORDER)
 _GROUP_TAGS = ("math", "mrow", "texatom", "mstyle", "mtd", "mpadded", "menclose", "mphantom")
+_LAYOUT_TAGS = ("msqrt", "mtable", "mtr", "box", *_LAYOUTS, *_GROUP_TAGS)
 _HOLDS_TWO_OF_THREE = "mjx-munderover > mjx-box, mjx-munderover > mjx-box > mjx-munder"
 _UNDER_ROOT = "[data-mml-node=msqrt] > *, [data-mml-node=mroot] > *"
 _FRACTION_BAR = "rect, mjx-frac:not([atop])"
@@ -147,9 +147,7 @@ def _mathjax_parts(element: Element, parts: list[str]) -> list[str]:
         return [_token(tag, "".join(parts))]
     if tag in ("box", "munder") and element.matches(_HOLDS_TWO_OF_THREE):
         return parts
-    if tag in _GROUP_TAGS or tag == "box" or (tag == "g" and element.matches(_UNDER_ROOT)):
-        return [_layout(tag, parts)]
-    if tag not in _LAYOUT_TAGS:
+    if tag not in _LAYOUT_TAGS and not (tag == "g" and element.matches(_UNDER_ROOT)):
         return parts
     order = _svg_order(element, tag) if in_svg else _DRAWN_ORDER.get(tag, ())
     if element.attr("limits") == "false":  # in a line, the limits of a sum are drawn as scripts

@@ -5,16 +5,10 @@ from itertools import islice
 
 from turbohtml import Element, Text
 
+from scrapy_biu.markup.nodes import ancestors, class_names, short_text, text_beside
 from scrapy_biu.markup.text import is_drawn
 from scrapy_biu.reading.meaning import generators
-from scrapy_biu.reading.meaning.elements import (
-    Finder,
-    ancestors,
-    class_names,
-    short_text,
-    text_beside,
-)
-from scrapy_biu.reading.meaning.marks import Marks
+from scrapy_biu.reading.meaning.marks import Finder, Marks
 
 # The outer pair and the inner pair, by the start of a language tag.
 _QUOTES = {
