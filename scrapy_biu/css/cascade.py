@@ -1,37 +1,30 @@
 """The cascade: which style each element of a page ends up with."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Container, Mapping
+from functools import partial
+from typing import Any
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
-from scrapy_biu.css.blank_pages import reveal_blank_page
-from scrapy_biu.css.matching import Match, Matcher
+from scrapy_biu.css.matching import Match, Matcher, attribute_matches, weakest_first
 from scrapy_biu.css.ordering import PageSheets
 from scrapy_biu.css.style import (
     HIDING,
+    LITERAL,
     NO_STYLE,
     Style,
-    StyleValue,
     Unresolved,
     read_value,
-    sheet_properties,
     style_values,
 )
 from scrapy_biu.css.variables import Variables
-from scrapy_biu.markup.nodes import all_ancestors
+from scrapy_biu.markup.nodes import all_ancestors, text_size, text_sizes
 
-# What decides an element's style: the numbers of its matching rules, weakest first, and then its
-# `style` attribute, if it has one.
-_Causes = tuple[int | str, ...]
-
-
-class _Winner(NamedTuple):
-    """The declaration that decides a field, and its rule unless it is in a `style` attribute."""
-
-    value: StyleValue
-    match: Match | None
+# A page is blank if it shows no more characters than this, and one rule hides this share of them.
+_LEAST_TEXT = 200
+_HIDDEN_SHARE = 0.9
+_UNCOUNTED = frozenset(["head", "script", "style", "template", "svg", "select", "noscript"])
 
 
 def page_styles(
@@ -52,14 +45,52 @@ def page_styles(
         sheets: The CSS of linked and imported sheets, by URL.
         scripts_ran: Whether the page comes from a browser that ran its scripts.
     """
+    inline = attribute_matches(root, partial(style_values, properties=properties))
     if not with_sheets:
-        return _styles(root, properties, [], None)
-    placed = PageSheets(root, sheet_properties(properties), base_url, sheets or {}, scripts_ran)
-    matcher = Matcher(root, placed)
-    styles = _styles(root, properties, matcher.style_matches(), Variables(root, matcher))
-    reveal_blank_page(root, styles)
+        return _styles(inline, None)
+    if properties == LITERAL:
+        # The literal text is a browser's `innerText`, which keeps text of font size zero. So a zero
+        # size counts only in a `style` attribute, where it marks noise against copying.
+        properties -= {"font", "font-size"}
+    matcher = Matcher(root, PageSheets(root, properties, base_url, sheets or {}, scripts_ran))
+    styles = _styles(matcher.style_matches() + inline, Variables(root, matcher))
+    _reveal_blank_page(root, styles)
     _remove_closed_overlays(styles)
     return styles
+
+
+def _styles(matches: list[Match], variables: Variables | None) -> dict[Element, Style]:
+    winners: defaultdict[Element, dict[str, Match]] = defaultdict(dict)
+    for match in weakest_first(matches):
+        for element in match.elements:
+            winners[element][match.field] = match
+    # Elements with the same winners share a style, unless a `var()` makes it each one's own.
+    shared: dict[tuple[Match, ...], Style] = {}
+    styles = {}
+    for element, won in winners.items():
+        if (style := shared.get(key := tuple(won.values()))) is None:
+            style = _style(won, element, variables)
+            if not any(isinstance(match.value, Unresolved) for match in key):
+                shared[key] = style
+        if style != NO_STYLE:
+            styles[element] = style
+    return styles
+
+
+def _style(winners: dict[str, Match], element: Element, variables: Variables | None) -> Style:
+    """An element's style, from the declaration that wins each field."""
+    effects: dict[str, Any] = {}
+    for field, match in winners.items():
+        if not isinstance(match.value, Unresolved):
+            effects[field] = match.value
+            continue
+        text = variables.resolve(match.value.text, element) if variables else None
+        if text and (parsed := read_value(match.value.name, text)):
+            effects[field] = parsed[1]
+    for field in ("display", "visible", "zero_font"):
+        if effects.get(field) == HIDING[field]:
+            return Style(**effects, hidden_by=winners[field].rule)
+    return Style(**effects)
 
 
 def _remove_closed_overlays(styles: dict[Element, Style]) -> None:
@@ -73,64 +104,43 @@ def _remove_closed_overlays(styles: dict[Element, Style]) -> None:
             styles[element] = style._replace(display="none")
 
 
-def _styles(
-    root: Element, properties: frozenset[str], matches: list[Match], variables: Variables | None
-) -> dict[Element, Style]:
-    styles: dict[Element, Style] = {}
-    for causes, elements in _grouped_by_causes(root, matches).items():
-        winners = _winners(causes, matches, properties)
-        effects = {field: winner.value.value for field, winner in winners.items()}
-        unresolved = {f: value for f, value in effects.items() if isinstance(value, Unresolved)}
-        if not unresolved:
-            if (style := _style(effects, winners)) != NO_STYLE:
-                styles.update(dict.fromkeys(elements, style))
-            continue
-        for element in elements:
-            for field, (name, text) in unresolved.items():
-                resolved = variables.resolve(text, element) if variables else None
-                parsed = read_value(name, resolved) if resolved else None
-                effects[field] = parsed[1] if parsed else getattr(NO_STYLE, field)
-            if (style := _style(effects, winners)) != NO_STYLE:
-                styles[element] = style
-    return styles
+def _reveal_blank_page(root: Element, styles: dict[Element, Style]) -> None:
+    """Undo a rule such as `.no-js section {display: none}`, which leaves the page blank.
+
+    `reading/dominant_text.py` spares one element that holds most of the text. This is for a rule
+    that hides the text in many parts, until a script runs.
+    """
+    if not _hidden_parts(root, styles, ()):  # a quick test: most pages show text early on
+        return
+    sizes = text_sizes(root, _UNCOUNTED)
+    wrappers = {element for element, size in sizes.items() if size > sizes[root] / 2}
+    by_rule: Counter[str | None] = Counter()
+    for element in _hidden_parts(root, styles, wrappers):
+        by_rule[styles[element].hidden_by] += sizes[element]
+    least = max(_LEAST_TEXT, _HIDDEN_SHARE * sizes[root])
+    for element, style in styles.items():
+        if by_rule[style.hidden_by] > least:
+            display = None if style.display == "none" else style.display
+            styles[element] = style._replace(display=display, visible=None, hidden_by=None)
 
 
-def _grouped_by_causes(root: Element, matches: list[Match]) -> dict[_Causes, list[Element]]:
-    """The elements, grouped so that the cascade runs once for all that have the same rules."""
-    causes: defaultdict[Element, list[int | str]] = defaultdict(list)
-    for number, match in enumerate(matches):
-        for element in match.elements:
-            causes[element].append(number)
-    for element in [root, *root.select("[style]")]:
-        causes[element].append(element.attr("style") or "")
-    groups: defaultdict[_Causes, list[Element]] = defaultdict(list)
-    for element, found in causes.items():
-        groups[tuple(found)].append(element)
-    return groups
-
-
-def _winners(
-    causes: _Causes, matches: list[Match], properties: frozenset[str]
-) -> dict[str, _Winner]:
-    """For each field, the last important declaration, or else the last one."""
-    winners: dict[str, _Winner] = {}
-    for cause in causes:
-        values: Iterable[StyleValue]
-        if isinstance(cause, str):
-            match, values = None, style_values(cause, properties)
-        else:
-            match, values = matches[cause], matches[cause].values
-        for value in values:
-            earlier = winners.get(value.field)
-            if value.important or not (earlier and earlier.value.important):
-                winners[value.field] = _Winner(value, match)
-    return winners
-
-
-def _style(effects: dict[str, Any], winners: dict[str, _Winner]) -> Style:
-    style = Style(**effects)
-    if style.hides:
-        field = next(field for field, value in HIDING.items() if effects.get(field) == value)
-        if match := winners[field].match:
-            return style._replace(hidden_by=f"{match.selector} in {match.url or '<style>'}")
-    return style
+def _hidden_parts(
+    root: Element, styles: dict[Element, Style], spared: Container[Element]
+) -> list[Element]:
+    """The outermost elements that rules hide, or none if the page shows enough text."""
+    shown = 0
+    hidden = []
+    stack = [iter(root)]
+    while stack and shown <= _LEAST_TEXT:
+        node = next(stack[-1], None)
+        if node is None:
+            stack.pop()
+        elif type(node) is Text:
+            shown += text_size(node.data)
+        elif type(node) is Element and node.tag not in _UNCOUNTED:
+            style = styles.get(node, NO_STYLE)
+            if style.hidden_by and not style.zero_font and node not in spared:
+                hidden.append(node)
+            else:
+                stack.append(iter(node))
+    return hidden if shown <= _LEAST_TEXT else []

@@ -1,15 +1,15 @@
 """Which sheets a page has, links and imports."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
 from turbohtml import Element
 
-from scrapy_biu.css import media
-from scrapy_biu.css.imports import Import, preamble
+from scrapy_biu.css.conditions import Answer, media_holds
 from scrapy_biu.css.limits import MAX_SHEETS
+from scrapy_biu.css.sheet import preamble
 from scrapy_biu.markup.urls import resolve
 
 _MAY_NAME_LAYERS = re.compile("@(?:layer|import)", re.IGNORECASE)
@@ -21,7 +21,7 @@ class Source(NamedTuple):
 
     css: str
     url: str | None
-    certain: bool  # its `media` is known to hold
+    applies: Answer  # whether its `media` holds
 
 
 def sources(root: Element, base_url: str, scripts_ran: bool) -> Iterator[Source]:
@@ -69,18 +69,19 @@ def _all_sources(root: Element, base_url: str, scripts_ran: bool) -> Iterator[So
         title = element.attr("title")
         chosen_title = chosen_title or title
         queries = element.attr("media") or ""
-        applies = media.holds(for_scripts(queries) if scripts_ran else queries)
-        if applies is not False and (not title or title == chosen_title):
-            yield Source(element.text, url, applies is True)
+        applies = media_holds(for_scripts(queries) if scripts_ran else queries)
+        if applies and (not title or title == chosen_title):
+            yield Source(element.text, url, applies)
 
 
 def linked_urls(root: Element, base_url: str, scripts_ran: bool = False) -> list[str]:
     """The URLs of the sheets that a page links, or imports in a `<style>`, up to the limit."""
-    return _first_distinct(
+    urls = (
         url
         for source in sources(root, base_url, scripts_ran)
         for url in ([source.url] if source.url else imported_urls(source.css, base_url))
     )
+    return list(dict.fromkeys(islice(urls, MAX_SHEETS)))
 
 
 def imported_urls(css: str, url: str) -> list[str]:
@@ -89,15 +90,10 @@ def imported_urls(css: str, url: str) -> list[str]:
     >>> imported_urls('@import "b.css"; @import url(c.css) print;', "https://example.com/a.css")
     ['https://example.com/b.css']
     """
-    imports = (entry for entry in preamble(css) if isinstance(entry, Import))
-    return _first_distinct(filter(None, (sheet_url(url, entry.href) for entry in imports)))
+    return [found for each in preamble(css) if (found := sheet_url(url, each.href))][:MAX_SHEETS]
 
 
 def sheet_url(base_url: str, href: str) -> str | None:
     """The absolute URL by which a sheet is known: without a fragment, which no server sees."""
     url = resolve(base_url, href) if href.strip() else None
     return (url or "").partition("#")[0] or None
-
-
-def _first_distinct(urls: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(islice(urls, MAX_SHEETS)))

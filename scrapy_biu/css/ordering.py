@@ -4,15 +4,16 @@ import math
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
+from itertools import count
 from typing import NamedTuple
 
 from turbohtml import Element
 from w3lib.url import safe_url_string
 
 from scrapy_biu.css import limits
-from scrapy_biu.css.imports import Import, Layer
+from scrapy_biu.css.conditions import Answer
 from scrapy_biu.css.links import for_scripts, sheet_url, sources
-from scrapy_biu.css.sheet import Sheet, parse_sheet
+from scrapy_biu.css.sheet import Layer, Sheet, parse_sheet
 from scrapy_biu.limits import MAX_CSS_STEPS, Budget, ParseError
 
 _LAYER_STEPS = 10
@@ -22,8 +23,8 @@ class PlacedSheet(NamedTuple):
     """A sheet at one place in a page's cascade. One that is imported twice has two."""
 
     sheet: Sheet
-    url: str | None  # None for a `<style>` element
-    certain: bool  # the conditions of its link or import are known to hold
+    urls: tuple[str, ...]  # of the sheets that lead to it, then its own. A `<style>` has none.
+    applies: Answer  # whether the conditions of its link or import hold
     layer: Layer  # that it was imported into
     number: int  # tells its anonymous layers from those of other sheets
 
@@ -57,13 +58,14 @@ class PageSheets:
         self._layers: dict[Layer, int] = {}  # numbered in the order of first mention
         self._counts: Counter[str] = Counter()
         self._known: set[str] = set()  # the text of each linked sheet so far
-        for css, url, certain in sources(root, base_url, scripts_ran):
+        self._numbers = count()
+        for css, url, applies in sources(root, base_url, scripts_ran):
             if url:
-                self._link(url, certain, (), ())
+                self._link((url,), applies, ())
             else:
                 sheet = self._parse(css)
                 self.own_budget.spend(sheet.steps)
-                self._place(sheet, None, certain, (), ())
+                self._place(PlacedSheet(sheet, (), applies, (), next(self._numbers)))
 
     def layer_ranks(self) -> dict[Layer, int]:
         """A later layer beats an earlier one, and a layer's own rules beat its sub-layers."""
@@ -73,8 +75,9 @@ class PageSheets:
 
         return {layer: n for n, layer in enumerate(sorted([*self._layers, ()], key=strength))}
 
-    def _link(self, url: str, certain: bool, layer: Layer, importers: tuple[str, ...]) -> None:
-        """Place a linked or imported sheet, unless it is missing, in a cycle or past a limit."""
+    def _link(self, urls: tuple[str, ...], applies: Answer, layer: Layer) -> None:
+        """Place the last of a chain of sheets, unless it is missing, in a cycle or past a limit."""
+        *importers, url = urls
         if url in importers or len(importers) > limits.MAX_IMPORT_DEPTH:
             return
         # Imports are counted apart, so that those of one sheet cannot crowd out the page's links.
@@ -91,7 +94,7 @@ class PageSheets:
             self.linked_budget.spend(0)  # once it is used up, nothing more is parsed
             sheet = self._parse(css)
             self.linked_budget.spend(min(sheet.steps, limits.MAX_PARSE_STEPS))
-            self._place(sheet, url, certain, layer, (*importers, url))
+            self._place(PlacedSheet(sheet, urls, applies, layer, next(self._numbers)))
 
     def _parse(self, css: str) -> Sheet:
         return parse_sheet(for_scripts(css) if self._scripts_ran else css, self._properties)
@@ -104,19 +107,14 @@ class PageSheets:
         except ValueError:
             return None
 
-    def _place(
-        self, sheet: Sheet, url: str | None, certain: bool, layer: Layer, importers: tuple[str, ...]
-    ) -> None:
-        self._counts["placed"] += 1
-        placed = PlacedSheet(sheet, url, certain, layer, self._counts["placed"])
-        budget = self.linked_budget if url else self.own_budget
-        for entry in [*sheet.preamble, *sheet.layers]:
-            name = placed.full_name(entry.layer if isinstance(entry, Import) else entry)
+    def _place(self, placed: PlacedSheet) -> None:
+        """Add a sheet after those that it imports, and number the layers that they name."""
+        budget = self.linked_budget if placed.urls else self.own_budget
+        for layer, href, applies in placed.sheet.mentions:
+            name = placed.full_name(layer)
             budget.spend(_LAYER_STEPS * len(name))
             for length in range(1, len(name) + 1):
                 self._layers.setdefault(name[:length], len(self._layers))
-            if isinstance(entry, Import):
-                imported = sheet_url(url or self._base_url, entry.href)
-                if imported:
-                    self._link(imported, certain and entry.certain, name, importers)
+            if url := sheet_url(placed.urls[-1] if placed.urls else self._base_url, href):
+                self._link((*placed.urls, url), min(placed.applies, applies), name)
         self.placed.append(placed)

@@ -2,19 +2,28 @@
 
 import re
 import sys
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from itertools import islice
 from threading import Lock
 from typing import NamedTuple
 
 from cachetools import LRUCache, cached
 
-from scrapy_biu.css import limits, media, supports
-from scrapy_biu.css.conditions import Answer
-from scrapy_biu.css.imports import Import, Layer, layer_named, preamble
+from scrapy_biu.css import limits
+from scrapy_biu.css.conditions import UNKNOWN, Answer, is_supported, media_holds
 from scrapy_biu.css.selectors import Selector, nest, parse_selectors
-from scrapy_biu.css.style import StyleValue, style_values
-from scrapy_biu.css.syntax import closing_bracket, declarations, statements
+from scrapy_biu.css.style import StyleValue, style_values, variable_values
+from scrapy_biu.css.syntax import STRING, closing_bracket, statements, unescape
+from scrapy_biu.limits import ParseError
 
+# A layer's name, after those of the layers around it. An anonymous layer has a number.
+Layer = tuple[str | int, ...]
+
+_IMPORT = re.compile(
+    rf"""@import\s*+(?:url\(\s*+(?:({STRING})|([^\s()]*+))\s*+\)|({STRING}))\s*+
+    (layer\b(?:\(([^()]*+)\))?)?\s*+""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _AT_RULE = re.compile(r"(@[\w-]*+)\s*+(.*)", re.DOTALL)
 # What parsing costs, in the steps that `css/limits.py` describes.
 _STATEMENT_STEPS = 10
@@ -24,26 +33,21 @@ _BYTES_PER_ENTRY = 600  # what a rule, a variable or a layer takes in memory, ro
 
 
 class Rule(NamedTuple):
-    """One selector, with declarations that are either all important or all normal."""
+    """One selector, with its declarations."""
 
-    selector: Selector
-    values: tuple[StyleValue, ...]
     position: int
+    selector: Selector
+    values: list[StyleValue]
     layer: Layer
-    certain: bool  # the conditions around it are known to hold
+    applies: Answer  # whether the conditions around it hold
 
 
-@dataclass(eq=False)
-class Sheet:
-    """A parsed sheet. Pages share it, so nothing changes it after parsing."""
+class Mention(NamedTuple):
+    """A layer that a sheet names, and the sheet that it imports into that layer, if any."""
 
-    preamble: list[Import | Layer] = field(default_factory=list)
-    layers: dict[Layer, None] = field(default_factory=dict)  # in the order of first mention
-    # Each rule is filed under a class or id that it requires, or under "".
-    rules: dict[str, list[Rule]] = field(default_factory=dict)
-    variables: dict[str, list[Rule]] = field(default_factory=dict)  # by the name that they set
-    steps: int = 0  # what parsing took, which a page is charged even if the sheet was cached
-    size: int = 0  # in bytes, with its text
+    layer: Layer
+    href: str = ""
+    applies: Answer = True
 
 
 class _Context(NamedTuple):
@@ -57,42 +61,42 @@ class _Context(NamedTuple):
 _IGNORED = _Context(applies=False)
 
 
-@cached(LRUCache(limits.PARSED_CACHE_BYTES, getsizeof=lambda sheet: sheet.size), lock=Lock())
-def parse_sheet(css: str, properties: frozenset[str]) -> Sheet:
-    """The rules that set these properties. A sheet past the limit has no rules, only `steps`."""
-    parser = _Parser(properties)
-    parser.read(css)
-    sheet = parser.sheet
-    if sheet.steps > limits.MAX_PARSE_STEPS:
-        sheet = Sheet(steps=sheet.steps)
-    sheet.size += sys.getsizeof(css) + 2 * _BYTES_PER_ENTRY
-    return sheet
+class Sheet:
+    """A parsed sheet. Pages share it, so nothing changes it after `read`.
 
+    Attributes:
+        mentions: Its imports and layers, in their order.
+        rules: Each is filed under a class or id that it requires, or under "".
+        variables: The rules that set custom properties, by the name of each.
+        steps: What parsing took, which a page is charged even if the sheet was cached.
+        size: What it takes in memory, in bytes.
+    """
 
-class _Parser:
-    def __init__(self, properties: frozenset[str]) -> None:
-        self.sheet = Sheet()
+    def __init__(self, properties: frozenset[str], steps: int = 0) -> None:
+        self.mentions: list[Mention] = []
+        self.rules: dict[str, list[Rule]] = {}
+        self.variables: dict[str, list[Rule]] = {}
+        self.steps = steps
+        self.size = 2 * _BYTES_PER_ENTRY
         self._properties = properties
         self._position = 0
 
     def read(self, css: str) -> None:
-        sheet = self.sheet
-        sheet.preamble = list(preamble(css))
-        sheet.steps += _STATEMENT_STEPS * len(sheet.preamble)
-        sheet.size += _BYTES_PER_ENTRY * len(sheet.preamble)
+        """Add the rules of some CSS. Raises `ParseError` if that takes too many steps."""
+        for mention in preamble(css):
+            self._mention(mention)
         stack = [_Context()]
         pending: list[str] = []  # the declarations since the last nested rule
         spoiled = False  # a stray `}` or `;` becomes part of the next selector
         for text, block, end in statements(css):
             self._position += 1
-            sheet.steps += _STATEMENT_STEPS + text.count(",")
-            if sheet.steps > limits.MAX_PARSE_STEPS:
-                return
+            self._spend(_STATEMENT_STEPS + text.count(","))
             context = stack[-1]
             opens = block is not None or end == "{"
             if not opens:
                 if text.startswith("@"):
-                    self._name_layers(text, context)
+                    for layer in _named_layers(text) if context.applies else ():
+                        self._mention(Mention(context.layer + layer))
                 elif context.selectors is not None:
                     pending.append(text)
                 else:
@@ -101,7 +105,7 @@ class _Parser:
                 self._add_rules(";".join(pending), context)
                 pending.clear()
             if opens:
-                ignored = spoiled or context.applies is False or len(stack) > limits.MAX_NESTING
+                ignored = spoiled or not context.applies or len(stack) > limits.MAX_NESTING
                 inner = _IGNORED if ignored else self._enter(text, context)
                 spoiled = False
                 if block is None:
@@ -111,73 +115,105 @@ class _Parser:
             elif end == "}" and len(stack) > 1:
                 stack.pop()
 
+    def _spend(self, steps: int) -> None:
+        self.steps += steps
+        if self.steps > limits.MAX_PARSE_STEPS:
+            raise ParseError("the sheet takes too many steps to parse")
+
+    def _mention(self, mention: Mention) -> None:
+        self._spend(_STATEMENT_STEPS + _SELECTOR_STEPS * len(mention.layer))
+        self.size += _BYTES_PER_ENTRY
+        self.mentions.append(mention)
+
     def _enter(self, text: str, outer: _Context) -> _Context:
         """The context inside the block that follows this selector list or at-rule."""
         at_rule = _AT_RULE.match(text)
         if not at_rule:
             if outer.selectors is not None:
                 text = nest(text, outer.selectors)
-                self.sheet.steps += len(text)
+                self._spend(len(text))
             return _Context(outer.applies, outer.layer, text)
         name, prelude = at_rule[1].lower(), at_rule[2]
         answer: Answer = False
         if name == "@layer":
-            layer = layer_named(prelude) if prelude else (self._position,)
-            return outer._replace(layer=self._add_layer(outer.layer + layer))
+            layer = outer.layer + (_layer(prelude) if prelude else (self._position,))
+            self._mention(Mention(layer := layer[: limits.MAX_NESTING]))
+            return outer._replace(layer=layer)
         if name in ("@media", "@supports"):
-            self.sheet.steps += _CONDITION_STEPS * len(prelude)
-            answer = media.holds(prelude) if name == "@media" else supports.holds(prelude)
+            self._spend(_CONDITION_STEPS * len(prelude))
+            answer = media_holds(prelude) if name == "@media" else is_supported(prelude)
         elif name == "@container":  # it depends on the layout
-            answer = None
+            answer = UNKNOWN
         elif name == "@scope" and prelude.startswith("("):
             end = closing_bracket(prelude, 0)
             outer = self._enter(f":where({prelude[1:end]})", outer)
-            answer = None if prelude[end + 1 :] else True  # its lower boundary is not followed
-        return outer if answer else outer._replace(applies=answer)
-
-    def _name_layers(self, text: str, context: _Context) -> None:
-        if text.lower().startswith("@layer") and context.applies is not False:
-            for name in text[len("@layer") :].split(","):
-                if self.sheet.steps <= limits.MAX_PARSE_STEPS:
-                    self._add_layer(context.layer + layer_named(name))
-
-    def _add_layer(self, layer: Layer) -> Layer:
-        layer = layer[: limits.MAX_NESTING]
-        self.sheet.steps += _SELECTOR_STEPS * len(layer)
-        self.sheet.size += _BYTES_PER_ENTRY
-        self.sheet.layers[layer] = None
-        return layer
+            answer = UNKNOWN if prelude[end + 1 :] else True  # its lower boundary is not followed
+        return outer._replace(applies=min(outer.applies, answer))
 
     def _add_rules(self, block: str, context: _Context) -> None:
-        if context.applies is False or not context.selectors:
+        applies, layer, selectors = context
+        if not applies or not selectors:
             return
-        sheet = self.sheet
-        sheet.steps += 2 * block.count(";")
+        self._spend(2 * block.count(";"))
         values, variables = style_values(block, self._properties), variable_values(block)
-        if not values and not variables:
+        if not (count := bool(values) + len(variables)):
             return
-        # The declarations of one rule share a rank in the cascade, so important ones get their own.
-        groups = [tuple(v for v in values if v.important is flag) for flag in (False, True)]
-        groups = [group for group in groups if group] + [(value,) for value in variables]
-        each = _SELECTOR_STEPS + _STATEMENT_STEPS * len(groups)
-        sheet.steps += each * (context.selectors.count(",") + 1) + len(context.selectors) // 4
-        if sheet.steps > limits.MAX_PARSE_STEPS:
-            return
-        for selector in parse_selectors(context.selectors) or ():
-            sheet.size += _BYTES_PER_ENTRY * len(groups) + 2 * len(selector.text)
-            key = selector.required[-1] if selector.required else ""
-            for group in groups:
-                rule = Rule(selector, group, self._position, context.layer, bool(context.applies))
-                if group[0].field.startswith("--"):
-                    sheet.variables.setdefault(group[0].field, []).append(rule)
-                else:
-                    sheet.rules.setdefault(key, []).append(rule)
+        steps_each = _SELECTOR_STEPS + _STATEMENT_STEPS * count
+        self._spend(steps_each * (selectors.count(",") + 1) + len(selectors) // 4)
+        for selector in parse_selectors(selectors) or ():
+            self.size += _BYTES_PER_ENTRY * count + 2 * len(selector.text)
+            if values:
+                rule = Rule(self._position, selector, values, layer, applies)
+                key = selector.required[-1] if selector.required else ""
+                self.rules.setdefault(key, []).append(rule)
+            for variable in variables:
+                rule = Rule(self._position, selector, [variable], layer, applies)
+                self.variables.setdefault(variable.field, []).append(rule)
 
 
-def variable_values(block: str) -> list[StyleValue]:
-    """The custom properties that a block sets. Their names stand in for fields."""
-    return [
-        StyleValue(name, text[: limits.LONGEST_VALUE], important)
-        for name, text, important in (declarations(block) if "--" in block else ())
-        if name.startswith("--")
-    ]
+@cached(LRUCache(limits.PARSED_CACHE_BYTES, getsizeof=lambda sheet: sheet.size), lock=Lock())
+def parse_sheet(css: str, properties: frozenset[str]) -> Sheet:
+    """The rules that set these properties. A sheet past the limit has no rules, only `steps`."""
+    sheet = Sheet(properties)
+    try:
+        sheet.read(css)
+    except ParseError:
+        sheet = Sheet(properties, sheet.steps)
+    sheet.size += sys.getsizeof(css)
+    return sheet
+
+
+def preamble(css: str) -> Iterator[Mention]:
+    """The imports at the start of a sheet, the only place where they count, and layers between."""
+    for number, (text, _, end) in enumerate(islice(statements(css), 2 * limits.MAX_SHEETS)):
+        if match := _IMPORT.match(text) if end != "{" else None:
+            # These numbers are negative, to differ from those of the sheet's own layers.
+            found = _import(match, anonymous=-1 - number)
+            if found.applies:
+                yield found
+        elif end == ";" and text[:8].lower().startswith(("@import", "@layer", "@charset")):
+            yield from map(Mention, islice(_named_layers(text), limits.MAX_SHEETS))
+        else:
+            return
+
+
+def _import(match: re.Match[str], anonymous: int) -> Mention:
+    quoted = match[1] or match[3]
+    href = unescape(quoted[1:-1] if quoted else match[2])
+    layer = _layer(match[5]) if match[5] else (anonymous,) if match[4] else ()
+    queries = match.string[match.end() :]
+    if not queries.lower().startswith("supports("):
+        return Mention(layer, href, media_holds(queries))
+    end = closing_bracket(queries, len("supports")) + 1
+    applies = min(is_supported(queries[len("supports") : end]), media_holds(queries[end:]))
+    return Mention(layer, href, applies)
+
+
+def _named_layers(statement: str) -> Iterator[Layer]:
+    """The layers in a statement such as `@layer a, b.c`. Other statements have none."""
+    if statement[: len("@layer")].lower() == "@layer":
+        yield from map(_layer, statement[len("@layer") :].split(","))
+
+
+def _layer(dotted_name: str) -> Layer:
+    return tuple(dotted_name.strip().split(".", limits.MAX_NESTING))

@@ -87,71 +87,43 @@ _ZERO_SIZE = re.compile(
     r"(?:(?:normal|bold|italic|[1-9]00) )*[+-]?(?:0*\.)?0+(?:[a-z]+|%)?(?:$|[ /])"
 )
 _RESETS = ("inherit", "unset", "revert", "revert-layer")
-
-
-def _effects(groups: dict[Effect, str]) -> dict[str, Effect]:
-    """Turn "effect: its keywords" into "keyword: its effect"."""
-    return {word.strip(): effect for effect, words in groups.items() for word in words.split(",")}
-
-
-_KEYWORDS = {
-    "display": (
-        "display",
-        _effects(
-            {
-                "none": "none",
-                "contents": "contents",
-                "inline": """inline, inline-block, inline-table, inline flow, inline flow-root,
-                    inline table, inline list-item, ruby, math, -webkit-inline-box, initial,
-                    unset""",
-                "block": """block, block flow, flow-root, block flow-root, list-item, table,
-                    block table, table-row, table-cell, table-caption, table-row-group,
-                    table-header-group, table-footer-group, -webkit-box, inherit""",
-                "flex": "flex, grid, block flex, block grid, -webkit-flex",
-                "inline-flex": """inline-flex, inline-grid, inline flex, inline grid,
-                    -webkit-inline-flex""",
-            }
-        ),
-    ),
-    "float": (
-        "floats",
-        _effects({True: "left, right, inline-start, inline-end", False: "none, initial"}),
-    ),
-    "position": (
-        "positioned",
-        _effects({True: "absolute, fixed", False: "static, relative, sticky, initial"}),
-    ),
-    "visibility": ("visible", _effects({True: "visible, initial", False: "hidden, collapse"})),
-    "white-space": (
-        "white_space",
-        _effects(
-            {
-                "normal": "normal, nowrap, initial",
-                "pre-line": "pre-line",
-                "pre": "pre, pre-wrap, break-spaces, -moz-pre-wrap, -o-pre-wrap, -pre-wrap",
-            }
-        ),
-    ),
-    "white-space-collapse": (
-        "white_space",
-        _effects(
-            {
-                "normal": "collapse, initial",
-                "pre-line": "preserve-breaks",
-                "pre": "preserve, break-spaces",
-            }
-        ),
-    ),
+# For each property that takes keywords: the field that it sets, and the keywords for each effect.
+_KEYWORDS: dict[tuple[str, str], dict[Effect, str]] = {
+    ("display", "display"): {
+        "none": "none",
+        "contents": "contents",
+        "inline": """inline, inline-block, inline-table, inline flow, inline flow-root,
+            inline table, inline list-item, ruby, math, -webkit-inline-box, initial, unset""",
+        "block": """block, block flow, flow-root, block flow-root, list-item, table, block table,
+            table-row, table-cell, table-caption, table-row-group, table-header-group,
+            table-footer-group, -webkit-box, inherit""",
+        "flex": "flex, grid, block flex, block grid, -webkit-flex",
+        "inline-flex": "inline-flex, inline-grid, inline flex, inline grid, -webkit-inline-flex",
+    },
+    ("float", "floats"): {True: "left, right, inline-start, inline-end", False: "none, initial"},
+    ("position", "positioned"): {
+        True: "absolute, fixed",
+        False: "static, relative, sticky, initial",
+    },
+    ("visibility", "visible"): {True: "visible, initial", False: "hidden, collapse"},
+    ("white-space", "white_space"): {
+        "normal": "normal, nowrap, initial",
+        "pre-line": "pre-line",
+        "pre": "pre, pre-wrap, break-spaces, -moz-pre-wrap, -o-pre-wrap, -pre-wrap",
+    },
+    ("white-space-collapse", "white_space"): {
+        "normal": "collapse, initial",
+        "pre-line": "preserve-breaks",
+        "pre": "preserve, break-spaces",
+    },
 }
-
-
-def sheet_properties(properties: frozenset[str]) -> frozenset[str]:
-    """Those of the properties that count in a sheet.
-
-    `LITERAL` is for the literal text, a browser's `innerText`, which keeps text of font size zero.
-    So there a zero size counts only in a `style` attribute, where it marks noise against copying.
-    """
-    return properties - {"font", "font-size"} if properties == LITERAL else properties
+_FIELDS = dict(_KEYWORDS.keys())
+_EFFECTS = {
+    (name, keyword.strip()): effect
+    for (name, _), effects in _KEYWORDS.items()
+    for effect, keywords in effects.items()
+    for keyword in keywords.split(",")
+}
 
 
 def style_values(block: str, properties: frozenset[str]) -> list[StyleValue]:
@@ -171,16 +143,24 @@ def style_values(block: str, properties: frozenset[str]) -> list[StyleValue]:
     return [StyleValue(field, value, important) for (field, important), value in found.items()]
 
 
+def variable_values(block: str) -> list[StyleValue]:
+    """The custom properties that a block sets. Their names stand in for fields."""
+    return [
+        StyleValue(name, text[:LONGEST_VALUE], important)
+        for name, text, important in (declarations(block) if "--" in block else ())
+        if name.startswith("--")
+    ]
+
+
 def read_value(name: str, text: str) -> tuple[str, Effect | Unresolved] | None:
     """The field that a declaration sets, and its value.
 
     As in a browser, an unknown keyword sets nothing, so an earlier declaration stands.
     """
     value = " ".join(text[:LONGEST_VALUE].lower().split())
-    if name in _KEYWORDS:
-        field, effects = _KEYWORDS[name]
-        effect = effects.get(value, getattr(NO_STYLE, field))
-        is_known = value in effects or value in _RESETS
+    if field := _FIELDS.get(name):
+        effect = _EFFECTS.get((name, value), getattr(NO_STYLE, field))
+        is_known = (name, value) in _EFFECTS or value in _RESETS
     else:
         field, effect = _free_form(name, value)
         is_known = bool(value) and not value.endswith("\\9")  # a hack for Internet Explorer

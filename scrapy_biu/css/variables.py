@@ -6,9 +6,8 @@ from functools import cached_property
 from turbohtml import Element
 
 from scrapy_biu.css.limits import LONGEST_VALUE, MAX_NESTING, MAX_VARIABLE_STEPS
-from scrapy_biu.css.matching import Matcher
-from scrapy_biu.css.sheet import variable_values
-from scrapy_biu.css.style import StyleValue
+from scrapy_biu.css.matching import Match, Matcher, attribute_matches, weakest_first
+from scrapy_biu.css.style import variable_values
 from scrapy_biu.css.syntax import closing_bracket
 from scrapy_biu.limits import Budget, ParseError
 
@@ -74,21 +73,15 @@ class Variables:
 
     def _declarations(self, name: str) -> dict[Element, str]:
         """The winning declaration on each element that has one."""
-        winners: dict[Element, StyleValue] = {}
-        for match in self._matcher.variable_matches(name, self._budget):
-            (value,) = match.values
-            if match.certain or value.value not in ("none", "hidden", "collapse", "0", "0px"):
-                winners.update(dict.fromkeys(match.elements, value))
-        for element, value in self._inline.get(name, ()):
-            if value.important or element not in winners or not winners[element].important:
-                winners[element] = value
-        return {element: str(value.value) for element, value in winners.items()}
+        matches = self._matcher.variable_matches(name, self._budget) + self._inline.get(name, [])
+        return {
+            each: str(match.value) for match in weakest_first(matches) for each in match.elements
+        }
 
     @cached_property
-    def _inline(self) -> dict[str, list[tuple[Element, StyleValue]]]:
+    def _inline(self) -> dict[str, list[Match]]:
         """What `style` attributes declare, by name."""
-        found: dict[str, list[tuple[Element, StyleValue]]] = {}
-        for element in [self._root, *self._root.select('[style*="--"]')]:
-            for value in variable_values(element.attr("style") or ""):
-                found.setdefault(value.field, []).append((element, value))
+        found: dict[str, list[Match]] = {}
+        for match in attribute_matches(self._root, variable_values):
+            found.setdefault(match.field, []).append(match)
         return found
