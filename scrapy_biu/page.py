@@ -129,12 +129,9 @@ class Page:
             A dict with `name`, `price`, `regular_price`, `currency`, `availability`, `sku`, `gtin`,
             `brand`, `image`, and the `xpath` of the price: `None` where the page does not say.
         """
-        from scrapy_biu.analysis.product import read_product
+        from scrapy_biu.analysis.product import page_product
 
-        page = self._analysis
-        if page.kind != "product":
-            return None
-        return read_product(page.offer, page.url or "", page.currency)
+        return page_product(self._analysis)
 
     def entries(self) -> "list[Entry]":
         """The records as flat rows.

@@ -3,6 +3,7 @@
 import pytest
 
 from scrapy_biu import parse
+from scrapy_biu.analysis.currencies import currency_of
 from scrapy_biu.analysis.prices import find_prices, price_and_regular
 
 
@@ -119,4 +120,4 @@ def test_the_price_and_the_regular_one(html, expected):
     ],
 )
 def test_a_shared_sign_is_settled_by_the_page(sign, html, host, code):
-    assert parse(f"{html}<p>Tea", f"https://{host}/")._analysis.currency(sign) == code
+    assert currency_of(parse(f"{html}<p>Tea", f"https://{host}/")._analysis, sign) == code

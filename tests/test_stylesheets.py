@@ -143,7 +143,6 @@ def test_sheets_make_and_unmake_breaks():
     assert texts(parse(html, rules=Rules(stylesheets=True)).units) == ["a", "b", "c d"]
 
 
-
 URL = "http://h/dir/page"
 LINK = "<link rel=stylesheet href=a.css>"
 HIDE, SHOW = ".x{display:none}", ".x{display:block}"

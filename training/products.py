@@ -18,9 +18,9 @@ import numpy as np
 
 from scrapy_biu import parse
 from scrapy_biu.analysis.product import scoring
-from scrapy_biu.analysis.product.declared import declared_prices
-from scrapy_biu.analysis.product.offer import Offer
+from scrapy_biu.analysis.product.offer import page_offer
 from scrapy_biu.analysis.product.scoring import Features, page_features, price_features
+from scrapy_biu.analysis.shared import Analysis
 from training import corpora
 
 PENALTY = 0.5  # on the square of each weight
@@ -37,7 +37,7 @@ class Choice(NamedTuple):
 
 
 class Example(NamedTuple):
-    offer: Offer
+    page: Analysis
     is_product: bool
     prices: set[Decimal] | None  # the right ones, if they are known
 
@@ -59,50 +59,50 @@ def examples(folder: Path, shops_file: Path, hold_out: bool) -> Iterator[Example
         if sample.corpus.startswith(("WCXB", "magic")) and not (
             hold_out and is_held_out(sample.url)
         ):
-            offer = parse(sample.html, sample.url or None)._analysis.offer
+            page = parse(sample.html, sample.url or None)._analysis
             is_product = sample.page_type == "product"
-            declared = set(map(Decimal, declared_prices(offer.declared.offers)))
-            yield Example(offer, is_product, _shown(offer, declared) if is_product else None)
-    for page in shops(shops_file):
-        if not (hold_out and is_held_out(page["url"])):
-            offer = parse(page["html"], page["url"])._analysis.offer
-            right = set(map(Decimal, page["right"]["price"]))
-            yield Example(offer, True, _shown(offer, right) if right else set())
+            declared = set(map(Decimal, page_offer(page).declared.values("price")))
+            yield Example(page, is_product, _shown(page, declared) if is_product else None)
+    for shop in shops(shops_file):
+        if not (hold_out and is_held_out(shop["url"])):
+            page = parse(shop["html"], shop["url"])._analysis
+            right = set(map(Decimal, shop["right"]["price"]))
+            yield Example(page, True, _shown(page, right) if right else set())
 
 
-def _shown(offer: Offer, amounts: set[Decimal]) -> set[Decimal] | None:
-    return amounts & {Decimal(price.amount) for price in offer.candidates} or None
+def _shown(page: Analysis, amounts: set[Decimal]) -> set[Decimal] | None:
+    return amounts & {Decimal(price.amount) for price in page_offer(page).candidates} or None
 
 
 def price_choices(example: Example) -> Iterator[Choice]:
     """The page as it is, as if it declared nothing, and as if a script filled in its price."""
-    offer, right = example.offer, example.prices
+    offer, right = page_offer(example.page), example.prices
     if right is None:
         return
     found = [price for price in offer.candidates if Decimal(price.amount) in right]
     gone = {each for price in found for each in offer.beside(price)}
     others = [price for price in offer.candidates if price not in gone]
-    for prices, offers, weight in (
-        (offer.candidates, offer.declared.offers, 1),
+    for prices, declared, weight in (
+        (offer.candidates, offer.declared.values("price"), 1),
         (offer.candidates, [], 1),
         (others, [], 0.25),
     ):
         if prices:
             labels = [Decimal(price.amount) in right for price in prices]
-            yield Choice(price_features(offer, prices, offers), labels, weight)
+            yield Choice(price_features(offer, prices, declared), labels, weight)
 
 
 def page_choices(example: Example) -> Iterator[Choice]:
     """The page as it is, and a product's also as if it showed nothing or declared nothing."""
-    offer = example.offer
-    features = page_features(offer)
+    page, declared = example.page, page_offer(example.page).declared
+    features = page_features(page)
     yield Choice([features], [example.is_product])
     if example.is_product and features["declares its product"] and features["declares a price"]:
         unshown = {name: value * name.startswith(DECLARED) for name, value in features.items()}
         yield Choice([unshown | {"bias": 1, "odds of a price": -3}], [True], 0.5)
     if example.is_product and example.prices:
-        offer.declared.offers, offer.declared.is_named = [], False
-        yield Choice([page_features(offer) | {"type is product": 0}], [True], 0.5)
+        declared.offers, declared.is_named = [], False
+        yield Choice([page_features(page) | {"type is product": 0}], [True], 0.5)
 
 
 def fit(choices: list[Choice]) -> Features:
@@ -125,16 +125,11 @@ def fit(choices: list[Choice]) -> Features:
 
 
 def train(found: list[Example]) -> None:
-    """The model of pages reads that of prices, so that one is written first."""
-    weights = {"price": fit([choice for each in found for choice in price_choices(each)])}
-    _write(weights)
-    weights["page"] = fit([choice for each in found for choice in page_choices(each)])
-    _write(weights)
-
-
-def _write(weights: dict[str, Features]) -> None:
-    scoring.WEIGHTS.write_text(json.dumps(weights, indent=1) + "\n")
-    scoring._weights.cache_clear()
+    """The model of pages reads that of prices, so that one is fitted first."""
+    models = scoring.MODELS
+    models["price"] = fit([choice for each in found for choice in price_choices(each)])
+    models["page"] = fit([choice for each in found for choice in page_choices(each)])
+    scoring.WEIGHTS.write_text(json.dumps(models, indent=1) + "\n")
 
 
 def main() -> None:

@@ -53,6 +53,9 @@ _SPELLINGS = [
     )
 ]
 _HAS_YEAR = re.compile(r"\d{4}|年")
+_DAY_AND_MONTH_IN_DIGITS = re.compile(r"\b(\d\d?)[-/](\d\d?)[-/]\d{4}")
+# A calendar leaf shows the year and the month apart from the day, or the year apart from both.
+_LEAF = re.compile(r"(\d\d?) (\d{4}[-/.]\d\d?)$|(\d\d?[-/.]\d\d?) (\d{4})$")
 
 _TIME = re.compile(
     r"""(?P<lead>[ ,T]{0,3}) (?:at\ |um\ |à\ |-\ )? (?P<half>上午|下午)?\ ?
@@ -138,6 +141,29 @@ def find_dates(text: str, language: str | None) -> list[FoundDate]:
         if not dates or found.start >= dates[-1].end:
             dates.append(found)
     return dates
+
+
+def leaf_date(parts: list[str], language: str | None) -> str | None:
+    """The date that some short texts make together, as on the leaf of a calendar.
+
+    >>> leaf_date(["05", "2024-03"], None), leaf_date(["Mar", "5", "2024"], None)
+    ('2024-03-05', '2024-03-05')
+    """
+    text = " ".join(parts)
+    if not _HAS_YEAR.search(text):
+        return None
+    text = re.sub(r"^([\d/.-]+) (?=[\d/.-]+$)", r"\1-", _LEAF.sub(r"\2\4-\1\3", text))
+    whole = (each for each in find_dates(text, language) if each.end - each.start == len(text))
+    return next((each.iso for each in whole), None)
+
+
+def language_of_dates(text: str, declared: str | None) -> str | None:
+    """The language to read a text's dates in. One such as 25/03/2024 may refute that declared."""
+    is_month_first = _of_language("month_first", declared or "en")
+    for first, second in _DAY_AND_MONTH_IN_DIGITS.findall(text):
+        if int(first if is_month_first else second) > 12:
+            return "en-GB" if is_month_first else "en-US"
+    return declared
 
 
 def url_date(url: str) -> str | None:

@@ -15,7 +15,7 @@ from urllib.parse import unquote
 
 from turbohtml import Element, Node, Text
 
-from scrapy_biu.analysis.shared import Analysis
+from scrapy_biu.analysis.shared import Analysis, once_per_page
 from scrapy_biu.analysis.vocabulary import phrases
 from scrapy_biu.markup.class_names import MAX_NAME, hint_mask, markup_hints
 from scrapy_biu.markup.nodes import ancestors
@@ -45,8 +45,10 @@ _ENDING = re.compile(r"(?:/(?:index|default))?(?:\.[a-z]{3,5})?/?$")
 _NUMBERED_ENDING = re.compile(r"[/_-](?:index|list|default)?[_-]?(\d{1,3})(?:\.[a-z]{3,5})?/?")
 _NAMES_AN_ARTICLE = re.compile(r"(?!max|since|last|after)(?:\w*id|p|post|article|slug|title)=")
 _DIGITS = re.compile(r"\d+")
+_MAY_STAY = re.compile(r"[\d?]")
 
 
+@once_per_page
 def next_url(page: Analysis) -> str | None:
     """The URL that has the most signs of being the next page."""
     base = page.base_url or page.url or ""
@@ -55,8 +57,11 @@ def next_url(page: Analysis) -> str | None:
     links = cast("Element", page.reading.root.element).select("a[href], link[rel~=next i]")
     del links[_LINKS_AT_AN_END:-_LINKS_AT_AN_END]
     for link in links:
-        href = (link.attr("href") or "").strip()
-        if 0 < len(href) <= _LONGEST_URL and href[0] != "#" and (found := set(_signs(link))):
+        href, text = (link.attr("href") or "").strip(), _text(link)
+        # Most links cannot be to another page of this list, which spares a closer look at them.
+        may_stay = _MAY_STAY.search(href) or _NUMBER.fullmatch(text)
+        is_usable = may_stay and 0 < len(href) <= _LONGEST_URL and href[0] != "#"
+        if is_usable and (found := set(_signs(link, text))):
             url = (resolve(base, href) or "").partition("#")[0]
             if not _is_named(link, "disabled") and _is_other_page(_address(url), here):
                 signs[url] |= found
@@ -64,12 +69,11 @@ def next_url(page: Analysis) -> str | None:
     return max(filter(scores.get, scores), key=scores.__getitem__, default=None)
 
 
-def _signs(link: Element) -> Iterator[str]:
+def _signs(link: Element, text: str) -> Iterator[str]:
     """What a link's labels, names and neighbours say about it."""
-    text = _text(link)
     parts = [link, *islice(link.iter_elements(), _NEAR)]
     labels = [text, *(part.attr(name) for part in parts for name in ("aria-label", "title", "alt"))]
-    for label in (label[:_LONGEST_LABEL].lower() for label in labels if label):
+    for label in {label[:_LONGEST_LABEL].lower() for label in labels if label}:
         if phrases("next_page").search(label):
             yield "next page"
         if phrases("next").fullmatch(_NO_LETTERS.sub(" ", label).strip()):
@@ -85,7 +89,7 @@ def _signs(link: Element) -> Iterator[str]:
             yield "after current"
         if _is_named(link, "pager", _NEAR):
             yield "in a pager"
-    elif _is_named(link, "next") or any(_is_named(part, "next", 1) for part in parts[1:]):
+    elif _is_named(link, "next"):
         yield "class"
 
 
@@ -166,7 +170,7 @@ def _current_number(link: Element) -> int | None:
 
 def _text(node: Node) -> str:
     nodes = [node, *islice(node.descendants, 3 * _NEAR)]
-    texts = (each.data.strip()[:_LONGEST_LABEL] for each in nodes if type(each) is Text)
+    texts = [each.data.strip()[:_LONGEST_LABEL] for each in nodes if type(each) is Text]
     return " ".join(" ".join(texts).split())
 
 

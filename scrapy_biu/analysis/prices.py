@@ -8,7 +8,7 @@ from itertools import accumulate, islice
 from typing import Literal, NamedTuple
 
 from scrapy_biu.analysis.currencies import SIGNS
-from scrapy_biu.analysis.vocabulary import phrases
+from scrapy_biu.analysis.vocabulary import any_of, phrases
 from scrapy_biu.markup.class_names import has_hint
 from scrapy_biu.model import Box, Line, Piece, ancestry
 
@@ -24,9 +24,7 @@ _NAMING_BOXES = 3  # so many elements around an amount may name it
 
 # A tab stands wherever an element starts or ends, so that "$12<b>99</b>" is not $1299.
 _GAP = r"[ \t]{0,5}+"
-_LETTER = "[A-Za-zÀ-ỿ]"
-_SIGN = "|".join(map(re.escape, sorted(SIGNS.keys() - {"R"}, key=len, reverse=True)))
-_SIGN = rf"(?:(?<!{_LETTER})|(?!{_LETTER}))(?:{_SIGN})(?:(?<!{_LETTER})|(?!{_LETTER}))"
+_SIGN = any_of(SIGNS.keys() - {"R"}, letter="[A-Za-zÀ-ỿ]")
 # The whole part may be grouped, as in India too. Its cents follow a mark, an element's edge or, in
 # French, the euro sign. Chinese, Japanese and Korean count in tens of thousands.
 _NUMBER = r"""(?=\d)(?<!\d) (?P<signed>(?<=€)|(?<=€[ \t]))?+ (?P<whole>
@@ -40,7 +38,7 @@ _SIGN_BEFORE = re.compile(rf"({_SIGN}|\bR(?= $))\.?{_GAP}(?:\${_GAP})?$")
 _SIGN_AFTER = re.compile(rf"{_GAP}({_SIGN})")
 # In "2 $9" the sign is the second number's, but not in "12 € 9 €".
 _OWNS_SIGN = re.compile(rf"\d|{_GAP}\d[\d.,\t]*+(?: \d{{3}}[\d.,]*+)*+(?!{_GAP}(?:{_SIGN}|%))")
-_HAS_PRICE = re.compile(rf"\d[万萬]? ?{_SIGN}|(?=\D){_SIGN}\.? ?\d")
+_HAS_PRICE = re.compile(rf"\d[万萬]? ?{_SIGN}|{_SIGN}\.? ?\d")
 _FRAGMENT = re.compile(rf"(?:{_SIGN})? ?[\d., ]*+(?:{_SIGN})?")
 _DIGIT = re.compile(r"[\d⁰¹²³⁴-⁹]")
 _RAISED = re.compile(r"(?<=\d)(?=[⁰¹²³⁴-⁹])")

@@ -1,7 +1,8 @@
 """The one analysis of a page, which the main-content label, the formats and every field read."""
 
-from functools import cached_property
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from functools import cached_property, wraps
+from typing import Any, TypeVar
 
 from scrapy_biu.analysis.blocks import Blocks
 from scrapy_biu.analysis.declarations import Declarations
@@ -10,9 +11,7 @@ from scrapy_biu.analysis.site import Site
 from scrapy_biu.model import Reading
 from scrapy_biu.units.grids import Grid, page_grids
 
-if TYPE_CHECKING:
-    from scrapy_biu.analysis.kind import PageKind
-    from scrapy_biu.analysis.product.offer import Offer
+_Part = TypeVar("_Part")
 
 
 class Analysis:
@@ -23,6 +22,7 @@ class Analysis:
         self.lines = reading.lines
         self.base_url = base_url
         self._url = url
+        self.parts: dict[object, Any] = {}  # the results of `once_per_page`
 
     @cached_property
     def declarations(self) -> Declarations:
@@ -54,33 +54,17 @@ class Analysis:
         """Every table, with its header and whether it holds data."""
         return page_grids(self.reading)
 
-    @cached_property
-    def offer(self) -> "Offer":
-        """The prices, buttons and declarations with which the page may offer a product."""
-        from scrapy_biu.analysis.product.offer import Offer
 
-        return Offer(self.reading, self.declarations, self.headline, self.blocks)
+def once_per_page(work: Callable[[Analysis], _Part]) -> Callable[[Analysis], _Part]:
+    """Keep a function's result on the analysis. It is for the parts whose modules load on use.
 
-    def currency(self, sign: str) -> str | None:
-        """The ISO 4217 code that the sign of a price stands for on this page, if that is clear."""
-        from scrapy_biu.analysis.currencies import currency_of
+    The result must not refer to the analysis, or the page would stay until a garbage collection.
+    """
 
-        if not sign:
-            return next(iter(self.declarations.currencies), None)
-        return currency_of(sign, self._likely_currencies)
+    @wraps(work)
+    def part(page: Analysis) -> Any:
+        if work not in page.parts:
+            page.parts[work] = work(page)
+        return page.parts[work]
 
-    @cached_property
-    def _likely_currencies(self) -> list[str]:
-        from scrapy_biu.analysis.currencies import likely_currencies
-
-        declared, title = self.declarations, self.headline.text or ""
-        return likely_currencies(
-            declared.currencies, self.url or "", declared.language or "", title
-        )
-
-    @cached_property
-    def kind(self) -> "PageKind | None":
-        """What the page says that it is, if it does."""
-        from scrapy_biu.analysis.kind import page_kind
-
-        return page_kind(self.offer, self.blocks)
+    return part

@@ -35,12 +35,16 @@ def image_source(image: Box) -> str | None:
         return None
     if attr("width") in _TINY or attr("height") in _TINY:
         return _first_url(image.element, _LAZY_SOURCES)
-    url, picture = _first_url(image.element, _SOURCES), image.parent
-    if not url and picture and picture.tag == "picture" and image.position == 1:
-        # The last source is the one for any browser and screen.
-        urls = (_first_url(source, _SOURCES) for source in picture.element.select("source")[::-1])
-        return next(filter(None, urls), None)
-    return url
+    return _first_url(image.element, _SOURCES) or picture_source(image)
+
+
+def picture_source(image: Box) -> str | None:
+    """The URL in the last `source` of an image's `picture`, which is for any browser and screen."""
+    picture = image.parent
+    if not (picture and picture.tag == "picture" and image.position == 1):
+        return None
+    urls = (_first_url(source, _SOURCES) for source in picture.element.select("source")[::-1])
+    return next(filter(None, urls), None)
 
 
 def _first_url(element: SourceElement, attributes: tuple[str, ...]) -> str | None:

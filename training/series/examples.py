@@ -6,8 +6,7 @@ from typing import NamedTuple
 from scrapy_biu import parse
 from scrapy_biu.analysis.records.choice import own_lines, shortlist
 from scrapy_biu.analysis.records.completion import completed
-from scrapy_biu.analysis.records.evidence import Evidence
-from scrapy_biu.analysis.records.groups import Run
+from scrapy_biu.analysis.records.evidence import Evidence, Run
 from scrapy_biu.markup.urls import resolve
 from scrapy_biu.units.paths import box_paths
 from training.corpora import word_scores
@@ -68,7 +67,7 @@ def made_up_examples(html: str) -> Iterator[Example]:
 
 def _marked_lines(page: _Candidates) -> int:
     assert page.evidence
-    blocks = page.evidence.blocks.all
+    blocks = page.evidence.blocks
     return sum(each.end - each.start for each in blocks if each.box.element.attr(MARK) is not None)
 
 

@@ -2,10 +2,10 @@
 
 from typing_extensions import TypedDict
 
+from scrapy_biu.analysis.currencies import currency_of
 from scrapy_biu.analysis.entries.cards import read_cards
 from scrapy_biu.analysis.entries.details import author, dates, images, prices
 from scrapy_biu.analysis.entries.titles import titles
-from scrapy_biu.analysis.records.choice import main_series
 from scrapy_biu.analysis.shared import Analysis
 from scrapy_biu.units.paths import box_paths
 
@@ -27,7 +27,7 @@ class Entry(TypedDict):
 
 def page_entries(page: Analysis) -> list[Entry]:
     """One entry for each record. A field is read for all at once, since they share a template."""
-    cards = read_cards(page, main_series(page))
+    cards = read_cards(page)
     found = titles(cards)
     columns = (images(cards), prices(cards, found), dates(cards, found))
     paths = box_paths(card.run.block.box for card in cards)
@@ -38,7 +38,7 @@ def page_entries(page: Analysis) -> list[Entry]:
             "image": image,
             "price": price and price.amount,
             "regular_price": regular and regular.amount,
-            "currency": price and page.currency(price.sign),
+            "currency": price and currency_of(page, price.sign),
             "date": date,
             "author": author(card, title),
             "text": "\n".join(page.lines[number].text for number in card.lines),

@@ -1,18 +1,19 @@
 """A record taken apart: its elements, and the texts in it that may each be a field."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cache, partial
 from itertools import islice
 from typing import NamedTuple
 
 from scrapy_biu import limits
-from scrapy_biu.analysis.blocks import Block
+from scrapy_biu.analysis.blocks import Block, ancestors
 from scrapy_biu.analysis.phrases import is_prose
-from scrapy_biu.analysis.records.choice import own_lines
-from scrapy_biu.analysis.records.groups import Run
+from scrapy_biu.analysis.records.choice import main_series, own_lines
+from scrapy_biu.analysis.records.evidence import Run
 from scrapy_biu.analysis.shared import Analysis
 from scrapy_biu.markup.urls import resolve
-from scrapy_biu.model import Box, Line, ancestry
+from scrapy_biu.model import Box, SourceElement, ancestry
 from scrapy_biu.reading.lines import piece_offsets
 
 MAX_PARTS = 65_000
@@ -21,6 +22,9 @@ _LINES_AT_AN_END = 20  # A record's fields are among its first or last lines.
 _MOST_PIECES = 20
 _MOST_LEVELS = 4
 _LONGEST_URL = 4000
+_DEEPEST_IMAGE = 20  # levels of elements without text
+# The elements whose attributes may hold a field.
+_TELLING = "a,[title],[alt],[aria-label],[style],[datetime],[data-time],[data-timestamp]"
 
 Slot = tuple[str, ...]  # a place in the template, which the other records have too
 
@@ -36,34 +40,41 @@ class Part(NamedTuple):
 
 @dataclass
 class Card:
-    """One record. Its `boxes` include those without text, such as a link around an image."""
+    """One record. Its `elements` include those without text, such as a link that covers it."""
 
     page: Analysis
     run: Run
     lines: list[int]
     parts: list[Part]
-    boxes: list[Box] = field(default_factory=list)
+    url: Callable[[str | None], str | None]  # makes a link absolute, unless it leads to no page
+    elements: list[SourceElement] = field(default_factory=list)
+    images: list[Box] = field(default_factory=list)
 
-    def url(self, href: str | None) -> str | None:
-        """The absolute URL of a link or an image, unless it leads to no page."""
-        href = (href or "").strip()
-        is_usable = href not in ("", "#") and len(href) <= _LONGEST_URL
-        is_web = not href.lower().startswith(("mailto:", "tel:", "data:"))
-        return resolve(self.page.base_url, href) if is_usable and is_web else None
+    def values(self, *attributes: str) -> list[str]:
+        """The values that its elements have for some attributes."""
+        return [value for each in self.elements for value in map(each.attr, attributes) if value]
 
 
-def read_cards(page: Analysis, runs: list[Run]) -> list[Card]:
+def read_cards(page: Analysis) -> list[Card]:
     """The card of each record."""
     budget = limits.Budget(MAX_PARTS, "lines and inline elements in its entries")
+    runs, url = main_series(page), cache(partial(_url, page.base_url))
     cards = []
     for run, lines in zip(runs, own_lines(runs), strict=True):
         ends = dict.fromkeys(lines[:_LINES_AT_AN_END] + lines[-_LINES_AT_AN_END:])
         parts = [part for number in ends for part in _parts(page, number)]
         budget.spend(len(parts))
-        cards.append(Card(page, run, lines, parts))
+        cards.append(Card(page, run, lines, parts, url))
     if cards:
-        _deal_boxes(page, cards)
+        _deal_elements(page, cards)
     return cards
+
+
+def _url(base: str, href: str | None) -> str | None:
+    href = (href or "").strip()
+    is_usable = href not in ("", "#") and len(href) <= _LONGEST_URL
+    is_web = not href.lower().startswith(("mailto:", "tel:", "data:"))
+    return resolve(base, href) if is_usable and is_web else None
 
 
 def _parts(page: Analysis, number: int) -> Iterator[Part]:
@@ -82,29 +93,31 @@ def _parts(page: Analysis, number: int) -> Iterator[Part]:
     innermost.setdefault(
         (0, len(line.text)), line.pieces[0].box if len(line.pieces) == 1 else line.box
     )
+    has_fields = not is_prose(line.text)
     for (start, end), box in sorted(innermost.items(), key=lambda each: each[0][0] - each[0][1]):
         text = line.text[start:end]
-        if end - start == len(line.text) or box.href or not is_prose(line.text):
+        if end - start == len(line.text) or box.href or has_fields:
             yield Part(text, number, box, (*page.blocks.owners[number].kind, box.tag))
 
 
-def _deal_boxes(page: Analysis, cards: list[Card]) -> None:
-    """Give each card the elements that are in it."""
+def _deal_elements(page: Analysis, cards: list[Card]) -> None:
+    """Give each card the elements and images that are in it, and not in a reply to it."""
     card_of = {number: card for card in cards for number in card.lines}
-    blocks: dict[Box | None, Block] = {block.box: block for block in page.blocks.all}
-    number = 0
-    for node in page.reading.nodes:
-        if type(node) is Line:
-            number += 1
-        elif type(node) is Box:
-            block = blocks[node] = blocks.get(node) or blocks[node.parent]
-            # An element without text goes with the next line of the block that it is in.
-            card = card_of.get(min(max(number, block.start), block.end - 1))
-            if card and _is_part_of(block, card.run):
-                card.boxes.append(node)
+    holders = ancestors(card.run.block for card in cards)
+    for block in page.blocks.all:
+        if block.parent in holders and (card := card_of.get(block.start)):
+            inside = () if block in holders else block.box.element.select(_TELLING)
+            card.elements += [block.box.element, *inside]
+    blocks = {block.box: block for block in page.blocks.all}
+    for image in (embed for embed in page.reading.embeds if embed.box.tag == "img"):
+        around = islice(ancestry(image.box), _DEEPEST_IMAGE)
+        if outer := next(filter(None, map(blocks.get, around)), None):
+            # An image goes with the next line of the block that it is in.
+            card = card_of.get(min(max(image.line, outer.start), outer.end - 1))
+            if card and _is_part_of(outer, card.run):
+                card.images.append(image.box)
 
 
 def _is_part_of(block: Block, run: Run) -> bool:
     """Whether a block is in a record. One without a wrapper has a share of its parent."""
-    has_wrapper = (run.start, run.end) == (run.block.start, run.block.end)
-    return run.start <= block.start < block.end <= run.end or not has_wrapper
+    return run.start <= block.start < block.end <= run.end or run != Run.of(run.block)

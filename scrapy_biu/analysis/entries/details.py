@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from scrapy_biu.analysis.dates import find_dates, read_date
+from scrapy_biu.analysis.dates import find_dates, language_of_dates, leaf_date, read_date
 from scrapy_biu.analysis.entries.cards import Card, Part, Slot
 from scrapy_biu.analysis.entries.titles import Title
 from scrapy_biu.analysis.metadata.authors import credited_names
@@ -13,19 +13,13 @@ from scrapy_biu.analysis.metadata.credits import Credit
 from scrapy_biu.analysis.phrases import is_prose
 from scrapy_biu.analysis.prices import Price, find_prices, has_price, price_and_regular
 from scrapy_biu.model import ancestry
-from scrapy_biu.units.span_details import image_source
+from scrapy_biu.units.span_details import image_source, picture_source
 
 _LARGEST_ICON = 32  # pixels
 _LONGEST_CARD = 100  # lines
 _BACKGROUND = re.compile(r"""background[\w-]*:[^;(]{0,50}url\(\s*["']?([^"')]+)""")
 _DATE_ATTRIBUTES = ("datetime", "data-time", "data-timestamp", "title")
-_NUMERIC_DATE = re.compile(r"\b\d\d?[-/]\d\d?[-/]\d{4}")
-_ORDERS = {
-    "en-GB": re.compile(r"\b(?:1[3-9]|[23]\d)[-/]\d\d?[-/]\d{4}"),
-    "en-US": re.compile(r"\b\d\d?[-/](?:1[3-9]|[23]\d)[-/]\d{4}"),
-}
-# A calendar leaf shows the year and the month apart from the day, or the year apart from both.
-_LEAF = re.compile(r"(\d\d?) (\d{4}[-/.]\d\d?)$|(\d\d?[-/.]\d\d?) (\d{4})$")
+_LONGEST_LEAF_PART = 10  # characters
 
 
 def images(cards: list[Card]) -> list[str | None]:
@@ -37,14 +31,13 @@ def images(cards: list[Card]) -> list[str | None]:
 
 
 def _images(card: Card) -> Iterator[str | None]:
-    """The sources of its `img` elements, then those that only a `picture` or a style has."""
-    for box in card.boxes:
-        if box.tag == "img" and not 1 < box.integer("width", 0) <= _LARGEST_ICON:
-            yield image_source(box)
-    for box in card.boxes:
-        if box.tag == "source" and box.parent and box.parent.tag == "picture":
-            yield image_source(box)
-        elif match := _BACKGROUND.search(box.element.attr("style") or "", 0, 2000):
+    """The sources of its `img` elements and their `picture` elements, then of its backgrounds."""
+    for image in card.images:
+        if not 1 < image.integer("width", 0) <= _LARGEST_ICON:
+            yield image_source(image)
+            yield picture_source(image)
+    for style in card.values("style"):
+        if match := _BACKGROUND.search(style, 0, 2000):
             yield match[1]
 
 
@@ -73,12 +66,11 @@ def dates(cards: list[Card], titles: list[Title]) -> list[str | None]:
     A post also shows when its author joined, but a list is sorted by its own dates.
     """
     slots: dict[Slot, dict[int, str]] = defaultdict(dict)
-    # One date such as 25/03/2024 shows how to read the others, whatever language is declared.
     texts = "\n".join(part.text[:100] for card in cards for part in card.parts)
-    ordered_as = next((tag for tag, form in _ORDERS.items() if form.search(texts)), None)
+    language = language_of_dates(texts, cards[0].page.declarations.language) if cards else None
     for number, (card, title) in enumerate(zip(cards, titles, strict=True)):
         seen: Counter[Slot] = Counter()
-        for slot, date in _dates(card, title.part, ordered_as):
+        for slot, date in _dates(card, title.part, language):
             slots[*slot, str(seen[slot])][number] = date
             seen[slot] += 1
     ranked = sorted(slots.values(), key=_order, reverse=True)
@@ -94,30 +86,23 @@ def _order(dates: dict[int, str]) -> float:
     return len(dates) / 2 + in_order + sum("T" in date for date in dates.values()) / 2
 
 
-def _dates(card: Card, title: Part | None, ordered_as: str | None) -> Iterator[tuple[Slot, str]]:
+def _dates(card: Card, title: Part | None, language: str | None) -> Iterator[tuple[Slot, str]]:
     """The dates in its attributes and its short lines, each with its place in the template."""
-    lines, language = card.page.lines, card.page.declarations.language
-    for box in card.boxes:
-        for name in _DATE_ATTRIBUTES:
-            value = box.element.attr(name) or ""
+    for name in _DATE_ATTRIBUTES:
+        for value in card.values(name):
             is_title = name == "title" and (len(value) > 40 or (title and title.text[:8] in value))
-            if value and not is_title and (date := read_date(value, language)):
-                yield (box.tag, name), date
-    shown = [part for part in card.parts if part.text == lines[part.line].text]
-    for part in shown:
+            if not is_title and (date := read_date(value, language)):
+                yield (name,), date
+    for part in card.parts:
+        line = card.page.lines[part.line]
         text = part.text.replace(title.text, "|") if title else part.text
-        if not is_prose(text) and lines[part.line].place.kind != "quote":
-            is_numeric = ordered_as and _NUMERIC_DATE.search(text)
-            found = find_dates(text, ordered_as if is_numeric else language)
-            yield from ((part.slot[:2], each.iso) for each in found)
-    fragments = [part.text for part in card.parts if len(part.text) <= 10]
+        if part.text == line.text and not is_prose(text) and line.place.kind != "quote":
+            yield from ((part.slot[:2], each.iso) for each in find_dates(text, language))
+    short = [part.text for part in card.parts if len(part.text) <= _LONGEST_LEAF_PART]
     for count in (2, 3):
-        for start in range(len(fragments) - count + 1):
-            text = _LEAF.sub(r"\2\4-\1\3", " ".join(fragments[start : start + count]))
-            text = re.sub(r"^([\d/.-]+) (?=[\d/.-]+$)", r"\1-", text)
-            for each in find_dates(text, language):
-                if each.end - each.start == len(text):
-                    yield ("leaf",), each.iso
+        for start in range(len(short) - count + 1):
+            if date := leaf_date(short[start : start + count], language):
+                yield ("leaf",), date
 
 
 def author(card: Card, title: Title) -> str | None:

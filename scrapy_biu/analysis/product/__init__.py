@@ -1,17 +1,19 @@
 """The one product that a page is about: what it declares, weighed against what it shows."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import chain
 from typing import Literal
 
 from typing_extensions import TypedDict
 
+from scrapy_biu.analysis.currencies import currency_of
 from scrapy_biu.analysis.phrases import squeezed
 from scrapy_biu.analysis.prices import is_named, regular_price
-from scrapy_biu.analysis.product.declared import GTINS, declared_prices
-from scrapy_biu.analysis.product.offer import FAR, NEAR, Offer
-from scrapy_biu.analysis.product.scoring import choose_price
+from scrapy_biu.analysis.product.declared import GTINS
+from scrapy_biu.analysis.product.offer import FAR, NEAR, Offer, page_offer
+from scrapy_biu.analysis.product.scoring import choose_price, offers_product
+from scrapy_biu.analysis.shared import Analysis
 from scrapy_biu.analysis.vocabulary import phrases
 from scrapy_biu.units.paths import box_paths
 from scrapy_biu.units.span_details import image_source
@@ -45,32 +47,35 @@ class Product(TypedDict):
     xpath: str | None
 
 
-def read_product(offer: Offer, url: str, currency: Callable[[str], str | None]) -> Product:
-    """The product of a page that has one. `currency` gives the code for the sign of a price."""
+def page_product(page: Analysis) -> Product | None:
+    """The product, if the page is about one."""
+    if not offers_product(page):
+        return None
+    offer = page_offer(page)
     declared, shown = offer.declared, choose_price(offer)
     if shown:
         declared.prefer(shown.amount)
-    price = shown.amount if shown else next(iter(declared_prices(declared.offers)), None)
+    price = shown.amount if shown else next(iter(declared.values("price")), None)
     regular = shown and regular_price(shown, offer.beside(shown))
     # A microdata property may take in its label.
     brands = (each.split(": ")[-1] for each in declared.values("brand"))
     return {
-        "name": _name(offer),
+        "name": _name(page, offer),
         "price": price,
         "regular_price": regular.amount if regular else None,
-        "currency": price and currency(shown.sign if shown else ""),
+        "currency": price and currency_of(page, shown.sign if shown else ""),
         "availability": _availability(offer, price),
-        "sku": _sku(offer, url),
+        "sku": _sku(offer, page.url or ""),
         "gtin": _gtin(offer),
         "brand": _first_short(chain(brands, offer.labelled("brand"))),
-        "image": _image(offer),
+        "image": _image(page, offer),
         "xpath": box_paths([shown.box])[0] if shown else None,
     }
 
 
-def _name(offer: Offer) -> str | None:
+def _name(page: Analysis, offer: Offer) -> str | None:
     """The headline, or the declared name if the headline only adds to it or is not shown."""
-    headline = offer.headline
+    headline = page.headline
     for name in offer.declared.values("name")[:1]:
         if not headline.lines or squeezed(name) in squeezed(headline.text or ""):
             return name
@@ -131,13 +136,13 @@ def _gtin(offer: Offer) -> str | None:
     return None
 
 
-def _image(offer: Offer) -> str | None:
+def _image(page: Analysis, offer: Offer) -> str | None:
     """The declared image, or else one near the headline that has the product's name."""
-    name = squeezed(offer.headline.text or "")
+    name = squeezed(page.headline.text or "")
     shown = [
         image_source(box) or ""
         for _, box in offer.embeds("img")
         if name and name in squeezed((box.element.attr("alt") or "")[:300])
     ]
-    declarations = offer.declarations
+    declarations = page.declarations
     return declarations.web_url([*offer.declared.values("image"), *shown, declarations.image or ""])

@@ -26,6 +26,7 @@ class Declared:
 
     Attributes:
         offers: Each has schema.org's properties of one variant, with those of its product.
+            Its "price" is a decimal string, or empty.
         is_named: Whether the product has the name of the page.
     """
 
@@ -50,7 +51,7 @@ class Declared:
             for name, keys in _METAS.items()
             if (values := declarations.first_metas(re.sub(r"(\S+)", r"product:\1 og:\1", keys)))
         }
-        self.offers.append(metas)
+        self.offers = [offer | {"price": _price(offer)} for offer in (*self.offers, metas)]
 
     def values(self, names: str) -> list[str]:
         """All values of some properties, whose names are separated by spaces, the first's first."""
@@ -58,23 +59,18 @@ class Declared:
 
     def prefer(self, amount: str) -> None:
         """Put first the variants that cost so much, since one of them is the one shown."""
-        self.offers.sort(key=lambda offer: Decimal(_price(offer) or 0) != Decimal(amount))
+        self.offers.sort(key=lambda offer: Decimal(offer["price"] or 0) != Decimal(amount))
 
 
-def declared_prices(offers: list[dict[str, str]]) -> list[str]:
-    """The prices of those offers that have one."""
-    return [price for price in map(_price, offers) if price]
-
-
-def _price(offer: dict[str, str]) -> str | None:
+def _price(offer: dict[str, str]) -> str:
     """The price of an offer. Templates declare zero for a price that they do not have."""
     value = offer.get("price") or offer.get("lowPrice") or ""
-    if _PLAIN_NUMBER.fullmatch(value):
+    if not _PLAIN_NUMBER.fullmatch(value):
+        value = read_amount(value) or "0"
+    elif len(value.partition(".")[2]) > 3:
         # Databases pad the cents with zeros, and binary fractions with noise.
-        amount: str | None = f"{Decimal(value):.2f}" if len(value.partition(".")[2]) > 3 else value
-    else:
-        amount = read_amount(value)
-    return amount if amount and Decimal(amount) else None
+        value = f"{Decimal(value):.2f}"
+    return value if Decimal(value) else ""
 
 
 def _fit(name: str, headline: str) -> float:

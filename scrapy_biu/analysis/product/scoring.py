@@ -6,32 +6,37 @@ Each feature has a name and a weight in `weights.json`. Run `training/products.p
 import json
 from collections import Counter, defaultdict
 from decimal import Decimal
-from functools import cache
 from math import exp, log1p
 from pathlib import Path
 
 from scrapy_biu.analysis.phrases import is_sentence, width
 from scrapy_biu.analysis.prices import Price, is_named
-from scrapy_biu.analysis.product.declared import declared_prices
-from scrapy_biu.analysis.product.offer import NEAR, Offer
+from scrapy_biu.analysis.product.offer import NEAR, Offer, page_offer
+from scrapy_biu.analysis.shared import Analysis, once_per_page
 from scrapy_biu.analysis.vocabulary import phrases
 from scrapy_biu.markup.class_names import hint_mask
 
-WEIGHTS = Path(__file__).with_name("weights.json")
 Features = dict[str, float]
 
+WEIGHTS = Path(__file__).with_name("weights.json")
+MODELS: dict[str, Features] = json.loads(WEIGHTS.read_bytes())
 _HINTS = ("price", "item", "slides", "popup", "description")
 
 
 def score(model: str, features: Features) -> float:
     """The log of the odds that one of the models gives to some features."""
-    weights = _weights()[model]
-    return sum(weights[name] * value for name, value in features.items())
+    return sum(MODELS[model][name] * value for name, value in features.items())
+
+
+@once_per_page
+def offers_product(page: Analysis) -> bool:
+    """Whether the page is about one product."""
+    return score("page", page_features(page)) > 0
 
 
 def choose_price(offer: Offer) -> Price | None:
     """The amount shown that is most likely the price, unless it is likelier that none is."""
-    features = price_features(offer, offer.candidates, offer.declared.offers)
+    features = price_features(offer, offer.candidates, offer.declared.values("price"))
     odds = {
         price: exp(score("price", each))
         for price, each in zip(offer.candidates, features, strict=True)
@@ -44,25 +49,24 @@ def choose_price(offer: Offer) -> Price | None:
     return best if best and totals[Decimal(best.amount)] > 1 else None
 
 
-def price_features(
-    offer: Offer, prices: list[Price], offers: list[dict[str, str]]
-) -> list[Features]:
+def price_features(offer: Offer, prices: list[Price], declared: list[str]) -> list[Features]:
     """For each amount: what the page says of it, and where it stands."""
-    declared = set(map(Decimal, declared_prices(offers)))
+    declared_amounts = set(map(Decimal, declared))
     counts = Counter(Decimal(price.amount) for price in prices)
     buttons = [notice.line for notice in offer.notices if notice.meaning != "in_stock"]
     found: list[Features] = []
     earlier: set[Decimal] = set()
     for price in prices:
         amount, line = Decimal(price.amount), offer.lines[price.line]
-        around = offer.surroundings(price.line)
+        hints = offer.margins.hints[offer.owners[price.line]]
+        shared = next(each for each in offer.margins.outer if each.start <= price.line < each.end)
         label = offer.lines[max(0, price.line - 1)].text[-20:] + " " + line.text[:20]
         between = offer.lines[offer.top + 1 : price.line]
         alike = {each.amount for each in prices if _look(offer, each) == _look(offer, price)}
         found.append(
             {
                 "bias": 1,
-                "declared": amount in declared,
+                "declared": amount in declared_amounts,
                 "no sign": not price.sign,
                 "named a price": is_named(price.box, "price"),
                 "called a price": bool(phrases("price").search(label.lower())),
@@ -71,10 +75,10 @@ def price_features(
                 "lines from the headline": log1p(abs(price.line - offer.top)),
                 "headings between": log1p(sum(each.place.kind == "heading" for each in between)),
                 "other prices before": log1p(len(earlier - {amount})),
-                "lines in the shared block": log1p(around.shared.end - around.shared.start),
+                "lines in the shared block": log1p(shared.end - shared.start),
                 "near a button": any(-3 <= each - price.line <= 12 for each in buttons),
                 "length of the line": log1p(width(line.text[:400]) / 20),
-                **{f"in {hint}": bool(around.hints & hint_mask(hint)) for hint in _HINTS},
+                **{f"in {hint}": bool(hints & hint_mask(hint)) for hint in _HINTS},
             }
         )
         if price.role == "price" and price.line >= offer.top:
@@ -84,30 +88,32 @@ def price_features(
 
 def _look(offer: Offer, price: Price) -> tuple[object, ...]:
     """What the prices of all the cards in a grid have in common."""
-    block = offer.blocks.owners[price.line]
+    block = offer.owners[price.line]
     return price.role, block.kind, block.parent and block.parent.kind
 
 
-def page_features(offer: Offer) -> Features:
+def page_features(page: Analysis) -> Features:
     """What speaks for and against a page's being about one product."""
-    declared, declarations = offer.declared, offer.declarations
+    offer, declarations = page_offer(page), page.declarations
+    declared = offer.declared
     # Any article may name a price in a sentence.
     apart = [each for each in offer.candidates if not _is_told(offer.lines[each.line].text)]
-    shown = price_features(offer, apart, declared.offers)
+    shown = price_features(offer, apart, declared.values("price"))
     best = max(shown, key=lambda each: score("price", each), default=None)
     meanings = {notice.meaning for notice in offer.notices}
     page_type = "".join(declarations.first_metas("og:type")).lower()
+    headline = page.lines[offer.top].pieces[:3] if page.lines else []
     return {
         "bias": 1,
         "declares its product": declared.is_named,
-        "declares a price": bool(declared_prices(declared.offers)),
+        "declares a price": bool(declared.values("price")),
         "declares a number": bool(declared.values("sku productID mpn")),
         "declares an article": bool(declarations.articles),
         "type is product": page_type in ("product", "product.item", "og:product"),
         "odds of a price": max(-3, min(score("price", best), 3)) if best else -3,
         "others like that price": best["others alike"] if best else 0,
-        "prices": log1p(len(offer.prices)),
-        "headline is named a product's": offer.is_named_product,
+        "prices": log1p(len(offer.amounts)),
+        "headline is named a product's": any(is_named(piece.box, "goods") for piece in headline),
         "labels a brand or number": any(
             any(offer.labelled(meaning, NEAR)) for meaning in ("brand", "article_number")
         ),
@@ -118,9 +124,3 @@ def page_features(offer: Offer) -> Features:
 
 def _is_told(text: str) -> bool:
     return is_sentence(text) and width(text[:400]) > 40
-
-
-@cache
-def _weights() -> dict[str, Features]:
-    weights: dict[str, Features] = json.loads(WEIGHTS.read_text("utf-8"))
-    return weights

@@ -1,24 +1,97 @@
-"""From a group of similar blocks to the records that they would make."""
+"""The candidates for a page's series: groups of blocks that look alike, made into records."""
 
 from collections import Counter
+from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
 from scrapy_biu.analysis.blocks import Block
-from scrapy_biu.analysis.records.evidence import Evidence, FieldType
-from scrapy_biu.analysis.records.groups import Run, likeness
+from scrapy_biu.analysis.records.evidence import Evidence, Run
 from scrapy_biu.markup import tags
 
+# A shape has one bit for each kind of element. On a page with more kinds, some share a bit.
+_SHAPE_BITS = 1024
+_MOST_GROUPS = 16  # that a block is compared with, which keeps the work linear
+# The `likeness` from which two blocks belong together, and from which one follows a template.
+_ALIKE, _ALIKE_IF_SAME_NAME, _SAME_TEMPLATE = 0.5, 0.25, 0.6
 _AGREEING_SHARE = 0.7  # the share of blocks that must agree on a field or a gap
 _MOST_SIBLINGS_IN_A_RECORD = 8
-_STRENGTH: dict[FieldType, float] = {"byline": 1.0, "price": 1.0, "title": 0.7}
-_SAME_TEMPLATE = 0.6  # of `likeness`
+_STRENGTH = {"byline": 1.0, "price": 1.0, "title": 0.7}
 
 
-def candidate(group: list[Block], evidence: Evidence) -> list[Run]:
+def candidates(evidence: Evidence) -> Iterator[list[Run]]:
+    """Each series of two or more records, outer ones first."""
+    seen: set[Run] = set()
+    for group in _groups(evidence.blocks):
+        runs = _records(group, evidence)
+        # The prices of a grid lead to its cards again, less those that are sold out.
+        if not seen.issuperset(runs):
+            seen.update(runs)
+            yield runs
+
+
+def likeness(one: int, other: int) -> float:
+    """The share of their kinds of element that two shapes have in common."""
+    return (one & other).bit_count() / (one | other).bit_count()
+
+
+def _groups(blocks: list[Block]) -> Iterator[list[Block]]:
+    """Every group of two or more similar blocks outside `nav`. Each block is in one at most.
+
+    The children of similar blocks are grouped together, so the cards of a grid form one group
+    even if each row has a wrapper.
+    """
+    _fill_shapes(blocks)
+    waiting = [blocks[:1]]
+    while waiting:
+        group = waiting.pop()
+        if len(group) > 1:
+            yield group
+        # Where each block only wraps one child, the children would make the same records again.
+        while all(map(_is_wrapper, group)) and len({b.children[0].kind for b in group}) == 1:
+            group = [block.children[0] for block in group]
+        children = (child for block in group for child in block.children)
+        waiting += _similar([child for child in children if child.box.tag != "nav"])
+
+
+def _fill_shapes(blocks: list[Block]) -> None:
+    bits: dict[tuple[str, str], int] = {}
+    for block in reversed(blocks):
+        block.shape = bits.setdefault(block.kind, 1 << len(bits) % _SHAPE_BITS)
+        for child in block.children:
+            block.shape |= child.shape
+
+
+def _is_wrapper(block: Block) -> bool:
+    """Whether all of a block's lines are in one child, which is no `nav`."""
+    if len(block.children) != 1:
+        return False
+    child = block.children[0]
+    return (child.start, child.end) == (block.start, block.end) and child.box.tag != "nav"
+
+
+def _similar(blocks: list[Block]) -> list[list[Block]]:
+    found: list[list[Block]] = []
+    for block in blocks:
+        for group in found[-_MOST_GROUPS:]:
+            if _are_alike(block, group[-1]) or _are_alike(block, group[0]):
+                group.append(block)
+                break
+        else:
+            found.append([block])
+    return found
+
+
+def _are_alike(one: Block, other: Block) -> bool:
+    if one.box.tag != other.box.tag:
+        return False
+    same_name = one.markup.name and one.markup.name == other.markup.name
+    return likeness(one.shape, other.shape) >= (_ALIKE_IF_SAME_NAME if same_name else _ALIKE)
+
+
+def _records(group: list[Block], evidence: Evidence) -> list[Run]:
     """The records in a group, in document order: blocks with the same field, or else template."""
-    blocks = [block for block in group if block not in evidence.margins]
-    # A grid's class may well call it "related" or "facets", but a `nav` is no mistake.
-    if len(blocks) < 2 and not any(box.tag == "nav" for box in group[0].box.around.asides):
+    blocks = [block for block in group if block not in evidence.in_margin]
+    if len(blocks) < 2:  # A grid's class may well call it "related" or "facets".
         blocks = group
     marked = _with_same_field(blocks, evidence) or _with_same_template(blocks)
     if len(marked) < 2:
@@ -26,12 +99,13 @@ def candidate(group: list[Block], evidence: Evidence) -> list[Run]:
     kept = _without_strays(blocks, marked)
     # Rows that take turns, such as a post's byline and its text, can look alike.
     take_turns = len(marked) < _AGREEING_SHARE * len(blocks)
-    return _widened(_with_siblings(marked if take_turns else kept) or _alone(kept))
+    runs = _with_siblings(marked if take_turns else kept)
+    return _widened(runs or [Run.of(block) for block in kept])
 
 
 def _with_same_field(blocks: list[Block], evidence: Evidence) -> list[Block]:
     """The blocks with the field that comes back most often, if a good part of them have it."""
-    fields = {block: evidence.fields(block.start, block.end) for block in blocks}
+    fields = {block: evidence.fields(block) for block in blocks}
     counts = Counter(field for found in fields.values() for field in found)
     field = max(counts, key=lambda field: counts[field] * _STRENGTH[field.type], default=None)
     if field is None or counts[field] < max(2, len(blocks) / 3):
@@ -65,17 +139,13 @@ def _without_strays(blocks: list[Block], marked: list[Block]) -> list[Block]:
     ]
 
 
-def _alone(blocks: list[Block]) -> list[Run]:
-    return [Run(block, block.start, block.end) for block in blocks]
-
-
 def _widened(runs: list[Run]) -> list[Run]:
     """Where every record has a wrapper to itself, that is the record."""
     while True:
         parents = dict.fromkeys(run.block.parent for run in runs)
         if len(parents) < len(runs):
             return runs
-        runs = [Run(parent, parent.start, parent.end) for parent in parents if parent]
+        runs = [Run.of(parent) for parent in parents if parent]
 
 
 def _with_siblings(blocks: list[Block]) -> list[Run]:
@@ -121,9 +191,9 @@ def _leading(first: Block, gap: list[Block]) -> int:
     if first.box.verdict.role in tags.HEADINGS or first.box.tag == "dt":
         return 0
     before = first.siblings[max(first.index - len(gap), 0) : first.index]
-    pairs = zip(reversed(before), reversed(gap), strict=False)
-    return len(list(takewhile(lambda pair: _is_same_part(*pair), pairs)))
-
-
-def _is_same_part(one: Block, other: Block) -> bool:
-    return one.kind == other.kind and likeness(one.shape, other.shape) > 0.5
+    count = 0
+    for one, other in zip(reversed(before), reversed(gap), strict=False):
+        if one.kind != other.kind or likeness(one.shape, other.shape) <= _ALIKE:
+            break
+        count += 1
+    return count

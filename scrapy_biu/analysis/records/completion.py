@@ -1,10 +1,10 @@
-"""Completing a series: its records' wrappers, nested replies, and a thread's opening post."""
+"""Completing a series: nested replies, a second grid, and a thread's opening post."""
 
 from collections import Counter
 
 from scrapy_biu.analysis.blocks import Block, ancestors, is_within
-from scrapy_biu.analysis.records.evidence import Evidence
-from scrapy_biu.analysis.records.groups import Run, likeness
+from scrapy_biu.analysis.records.candidates import likeness
+from scrapy_biu.analysis.records.evidence import Evidence, Run
 
 # The share of a template's kinds of element that another record has, and that an opening post has.
 _SAME_TEMPLATE = 0.8
@@ -40,23 +40,23 @@ def _lookalikes(runs: list[Run], template: int, evidence: Evidence) -> list[Run]
         return []
     kinds = {run.block.kind for run in runs}
     taken = {run.block for run in runs}
-    types = set.intersection(*(_field_types(run.start, run.end, evidence) for run in runs))
+    types = set.intersection(*map(evidence.field_types, runs))
     above = ancestors(taken)
     enclosing: dict[Block | None, Block] = {}  # the record that a block is in
     found = []
-    for block in evidence.blocks.all:
+    for block in evidence.blocks:
         outer = enclosing.get(block.parent)
         if (
             block.kind in kinds
             and (block.markup.name or outer)
             and block not in taken
             and block not in above
-            and block not in evidence.margins
+            and block not in evidence.in_margin
             and (block.shape & template).bit_count() >= _SAME_TEMPLATE * parts
-            and types <= _field_types(block.start, block.end, evidence)
+            and types <= evidence.field_types(block)
             and (outer is None or _is_reply(block, outer, evidence))
         ):
-            found.append(Run(block, block.start, block.end))
+            found.append(Run.of(block))
             taken.add(block)
         if block in taken:
             enclosing[block] = block
@@ -65,38 +65,34 @@ def _lookalikes(runs: list[Run], template: int, evidence: Evidence) -> list[Run]
     return found
 
 
-def _field_types(start: int, end: int, evidence: Evidence) -> set[str]:
-    return {field.type for field in evidence.fields(start, end)}
-
-
 def _is_reply(block: Block, post: Block, evidence: Evidence) -> bool:
-    return block.start - post.start > 1 and evidence.has_byline(post.start, block.start)
+    above = Run(post, post.start, block.start)
+    return block.start - post.start > 1 and "byline" in evidence.field_types(above)
 
 
 def _opening_post(runs: list[Run], template: int, evidence: Evidence) -> Run | None:
     """The post that the records reply to, which many forums mark up in a way of its own."""
     first = runs[0]
-    size = sum(evidence.size(run.start, run.end) for run in runs)
-    if evidence.headline >= first.start or not evidence.are_posts(runs):
+    size = sum(map(evidence.size.of, runs))
+    # Posts are people's own words, unlike teasers, which are mostly links.
+    if evidence.headline >= first.start or sum(map(evidence.plain.of, runs)) < 0.6 * size:
         return None
     candidates = [
         block
-        for block in evidence.blocks.all
+        for block in evidence.blocks
         if evidence.headline < block.end <= first.start
         and block.end - block.start > 1
-        and block not in evidence.margins
-        and evidence.has_byline(block.start, block.end)
+        and block not in evidence.in_margin
+        and "byline" in evidence.field_types(block)
     ]
     if not candidates:
         return None
     block = max(candidates, key=lambda block: likeness(block.shape, template))
     shared = (block.shape & template).bit_count()
     if shared >= max(_FEWEST_TEMPLATE_PARTS, _RELATED_TEMPLATE * template.bit_count()):
-        is_short = evidence.size(block.start, block.end) <= max(_LONGEST_OPENING, size)
+        is_short = evidence.size.of(block) <= max(_LONGEST_OPENING, size)
         if is_short or is_within(block, "thread"):
-            return Run(block, block.start, block.end)
+            return Run.of(block)
     # Failing that, it is the smallest block with a byline and most of the prose.
-    block = max(reversed(candidates), key=lambda block: evidence.prose(block.start, block.end))
-    if evidence.prose(block.start, block.end) and is_within(block, "thread"):
-        return Run(block, block.start, block.end)
-    return None
+    block = max(reversed(candidates), key=evidence.prose.of)
+    return Run.of(block) if evidence.prose.of(block) and is_within(block, "thread") else None
