@@ -17,10 +17,14 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
+import html_text
+from resiliparse.extract.html2text import extract_plain_text
+
 from benchmarks.pages import page_paths, read_page
 from scrapy_biu import Rules, parse
 
 _LITERAL = Rules(literal=True)
+_STYLED = replace(_LITERAL, stylesheets=True)
 _WIDE = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef"
 _SPACE_IN_CHINESE = re.compile(f"(?<=[{_WIDE}]) (?=[{_WIDE}])")
 _UNSEEN = re.compile(
@@ -43,6 +47,14 @@ def our_lines(
     return comparable(line for text in texts for line in re.split("[\n\t]", text))
 
 
+def resiliparse_lines(html: str) -> list[str]:
+    """With the options that bring it nearest to a browser."""
+    text = extract_plain_text(
+        html, list_bullets=False, alt_texts=False, form_fields=False, noscript=True
+    )
+    return comparable(re.split("[\n\t]", text))
+
+
 def f1(found: list[str], expected: list[str]) -> float:
     total = len(found) + len(expected)
     return 2 * (Counter(found) & Counter(expected)).total() / total if total else 1.0
@@ -55,8 +67,7 @@ def read_records(path: Path) -> list[dict]:
 
 def measure_linked(records: list[dict]) -> None:
     """Line F1 with more and more of each site's CSS, and the CPU time once that is parsed."""
-    styled = replace(_LITERAL, stylesheets=True)
-    modes = {"no sheets": _LITERAL, "<style> rules": styled, "linked sheets": styled}
+    modes = {"no sheets": _LITERAL, "<style> rules": _STYLED, "linked sheets": _STYLED}
     scores: dict[str, list[float]] = {name: [] for name in modes}
     seconds = dict.fromkeys(modes, 0.0)
     for record in records:
@@ -89,13 +100,19 @@ def main() -> None:
         options.error("give a folder and a reference, or --linked")
     paths = {path.name.partition(".")[0]: path for path in page_paths(arguments.folder)}
     records = read_records(arguments.reference)
-    for key, rules in (("lines", _LITERAL), ("styled", replace(_LITERAL, stylesheets=True))):
+    tools = {
+        "units": ("lines", lambda html: our_lines(html, _LITERAL)),
+        "resiliparse": ("lines", resiliparse_lines),
+        "html-text": ("lines", lambda html: comparable(html_text.extract_text(html).split("\n"))),
+        "units with <style> rules": ("styled", lambda html: our_lines(html, _STYLED)),
+    }
+    for name, (key, lines_of) in tools.items():
         pairs = [
-            (our_lines(read_page(paths[record["id"]]), rules), comparable(record[key]))
+            (lines_of(read_page(paths[record["id"]])), comparable(record[key]))
             for record in records
         ]
         print(
-            f"{len(pairs)} pages, stylesheets={rules.stylesheets}:",
+            f"{len(pairs)} pages, {name}:",
             f"line F1 {fmean(f1(*pair) for pair in pairs):.4f},",
             f"identical {fmean(found == expected for found, expected in pairs):.1%}",
         )

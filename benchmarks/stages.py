@@ -9,7 +9,7 @@ from typing import Any
 
 from benchmarks.pages import parser, read_pages
 from scrapy_biu import page, parse, sources
-from scrapy_biu.analysis.label import labels
+from scrapy_biu.analysis.label import choice
 from scrapy_biu.units import unit
 
 URL = "https://example.com/a/b"
@@ -42,7 +42,7 @@ def main() -> None:
     watch(page, "walk", "walk")
     watch(unit, "line_links", "URLs")
     watch(page, "build_units", "other keys")
-    watch(labels, "main_labels", "labels")
+    watch(choice, "main_labels", "labels")
     for main_content in (False, True):
         parse(pages[0], URL, main_content=main_content)
         spent.clear()

@@ -28,6 +28,10 @@ class SourceElement(Protocol):
     """All that may be asked of the element behind a box."""
 
     @property
+    def tag(self) -> str:
+        """Its name in the markup."""
+
+    @property
     def text(self) -> str:
         """All the text inside it, whether or not a reader sees it."""
 
@@ -187,7 +191,8 @@ class Reading:
     structures: list[Box]  # the boxes that have a role, empty ones included
     embeds: list[Embed]
     anchors: Mapping[Box, str | None]  # the fragment that leads to each heading and term
-    # Every box, text and comment, read or not, and each line after its pieces.
+    # If the walk was told to keep them: every box, text and comment, read or not, and each line
+    # after its pieces.
     nodes: list[Node]
 
     @cached_property

@@ -17,6 +17,7 @@ from scrapy_biu.formats.inspector.document import Report
 from scrapy_biu.formats.markdown import markdown
 from scrapy_biu.formats.tree import build_tree
 from scrapy_biu.formats.xhtml import XhtmlWriter
+from scrapy_biu.model import Reading
 from scrapy_biu.reading.rules import DEFAULT_RULES, Rules
 from scrapy_biu.reading.verdicts import Verdicts
 from scrapy_biu.reading.walk import walk
@@ -64,12 +65,12 @@ class Page:
         self._verdicts = Verdicts(
             document.root, rules, document.only, document.base_url, self._sheets
         )
-        self._reading = walk(document.root, self._verdicts)
+        self._reading = walk(document.root, self._verdicts, keep_nodes=True)
         self._analysis = Analysis(self._reading, document.url, document.base_url)
         labels = None
         if main_content and "main" in keys:
             # Loading NumPy and the weights is left to those who ask for labels.
-            from scrapy_biu.analysis.label.labels import main_labels
+            from scrapy_biu.analysis.label.choice import main_labels
 
             labels = main_labels(self._analysis, whole=main_content == "whole")
         grids = self._analysis.tables if "cell" in keys else []
@@ -87,7 +88,7 @@ class Page:
 
     def xhtml(self) -> str:
         """The page after the DELETE rules, as well-formed XHTML. It is cleaned, not sanitised."""
-        return XhtmlWriter(self._reading, self._rules).markup
+        return XhtmlWriter(self._reading_with_nodes(), self._rules).markup
 
     def tree(self) -> dict[str, Any]:
         """The page's hierarchy: branches `{"tag", "children"}` whose leaves are the units."""
@@ -209,6 +210,10 @@ class Page:
         is_intact = texts == [line.text for line in self._reading.all_lines]
         return self._analysis.headline if is_intact else None
 
+    def _reading_with_nodes(self) -> Reading:
+        """The page with what no line shows. Few ask for that, so the first walk keeps none."""
+        return walk(self._document.root, self._verdicts, keep_nodes=True)
+
     @cached_property
     def _spans(self) -> list[list[Span]]:
         return line_spans(self._reading, self._document.base_url)
@@ -284,4 +289,4 @@ def report(page: Page) -> Report:
     """What the inspector shows of a page. It has the label, whether or not that was asked for."""
     page = Page(page._document, page._rules, page._main_content or True, KEYS, page._sheets)
     fields = {name: getattr(page, name) for name in FIELDS if not FIELDS[name].is_whole_page}
-    return Report(page._url or "", page.units, page._reading, page._verdicts, fields)
+    return Report(page._url or "", page.units, page._reading_with_nodes(), page._verdicts, fields)

@@ -1,8 +1,7 @@
 """The page as a tree of the elements that hold lines, with what their names say."""
 
-import re
+import string
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -13,13 +12,11 @@ from scrapy_biu.model import Box, Line
 
 # Repair wraps these around whatever follows an unclosed one, so they are no part of a template.
 _STRAY_WRAPPERS = tags.FORMATTING - {"a"}
-# These only tell apart the rows of one template.
-_ROW_MARKS = re.compile(r"[0-9]+|odd|even")
-_DIGITS = re.compile(r"\d+")
+_NO_DIGITS = str.maketrans("", "", string.digits)
 _FEWEST_GENERATED_IDS = 3  # Fewer may well be written by hand, like "comments" and "related".
 
 
-class Markup(NamedTuple):
+class Markup(Struct, gc=False):
     """A tag with its names. A page has far fewer than it has elements, so each is read once."""
 
     number: int  # in `Blocks.markups`
@@ -70,16 +67,22 @@ class Blocks:
         self.owners: list[Block] = []
         self.markups: dict[tuple[str, str, str], Markup] = {}
         known: dict[Box | None, Block] = {}
+        unknown: list[Box] = []
         for number, line in enumerate(lines):
-            unknown = []
             box: Box | None = line.box
             while box is not None and box not in known:
                 unknown.append(box)
                 box = box.parent
             block = known.get(box)
-            for box in reversed(unknown):
+            while unknown:
+                box = unknown.pop()
                 if block is None or box.verdict.breaks or box.tag not in _STRAY_WRAPPERS:
-                    block = self._add(block, box, number)
+                    classes, others = element_names(box)
+                    markup = self._markup(box.tag, classes, others)
+                    siblings = block.children if block else []
+                    block = Block(len(self.all), box, markup, block, len(siblings), number, number)
+                    siblings.append(block)
+                    self.all.append(block)
                 known[box] = block
             assert block
             block.end = number + 1
@@ -94,18 +97,11 @@ class Blocks:
         for block in self.all:
             block.children.clear()
 
-    def _add(self, parent: Block | None, box: Box, start: int) -> Block:
-        siblings = parent.children if parent else []
-        markup = self._markup(box.tag, *element_names(box))
-        block = Block(len(self.all), box, markup, parent, len(siblings), start, start)
-        siblings.append(block)
-        self.all.append(block)
-        return block
-
     def _markup(self, tag: str, classes: str, others: str) -> Markup:
         markup = self.markups.get((tag, classes, others))
         if markup is None:
-            look = _ROW_MARKS.sub("", classes).strip()
+            # Numbers, "odd" and "even" only tell apart the rows of one template.
+            look = classes.translate(_NO_DIGITS).replace("odd", "").replace("even", "").strip()
             hints = markup_hints(tag, classes, others)
             name = look.partition(" ")[0]
             markup = Markup(len(self.markups), tag, classes + others, look, name, hints)
@@ -151,4 +147,4 @@ def is_within(block: Block, hints: str) -> bool:
 
 
 def _letters(text: str) -> str:
-    return _DIGITS.sub("", squeezed(text[:MAX_NAME]))
+    return squeezed(text[:MAX_NAME]).translate(_NO_DIGITS)

@@ -6,7 +6,7 @@ from typing import cast
 
 from turbohtml import Element, Namespace, Node, Text
 
-from scrapy_biu.markup.nodes import nodes_under
+from scrapy_biu.markup.nodes import nodes_under, select_each
 from scrapy_biu.markup.text import is_drawn, strip_unseen
 from scrapy_biu.model import Box, Line
 
@@ -41,7 +41,7 @@ def _targets(root: Element) -> dict[Element, str]:
     """A fragment leads to the first element with that id, or else to the first `<a name>`."""
     by_name: dict[str, Element] = {}
     for selector, attribute in (("[id]", "id"), ("a[name]", "name")):
-        for element in root.select(selector):
+        for element in select_each(root, selector):
             name = element.attr(attribute) or ""
             # What is in a template is not on the page.
             if name not in by_name or by_name[name].closest("template"):

@@ -29,7 +29,8 @@ _UNSPACED_PROSE = re.compile(r"[，。！？]|[\u3040-\u30ff\u4e00-\u9fff]{3}")
 class LineBuilder:
     """Collects the pieces of the line that is being read, and makes lines of them."""
 
-    def __init__(self, literal: bool) -> None:
+    def __init__(self, literal: bool, keep_nodes: bool) -> None:
+        self._keep_nodes = keep_nodes
         self.lines: list[Line] = []
         self.title: Line | None = None
         self.nodes: list[Node] = []
@@ -49,10 +50,12 @@ class LineBuilder:
         self.embeds.append(Embed(box, len(self.lines), len(self.pieces)))
         self.line_embeds.append(self.embeds[-1])
 
-    def add_other_text(self, piece: Piece, owner: Owner) -> None:
-        """Add a text that is no prose: it is left out, is code, or keeps its newlines."""
+    def add_text(self, piece: Piece, owner: Owner) -> None:
+        """Add a text, which is prose, is left out, is code, or keeps its newlines."""
         verdict = piece.box.verdict
-        if verdict.muted_by or verdict.inherited.never_text:
+        if verdict.is_prose:
+            self._add(piece, is_read=bool(self.pieces) or not piece.text.isspace())
+        elif verdict.muted_by or verdict.inherited.never_text:
             self._add(piece, is_read=False)
         elif verdict.inherited.code:
             piece.text = restyled_code(piece.text, verdict.inherited.white_space)
@@ -73,7 +76,8 @@ class LineBuilder:
         line = self._joined(self.pieces, owner) if self.pieces else None
         if line:
             self.lines.append(line)
-            self.nodes.append(line)
+            if self._keep_nodes:
+                self.nodes.append(line)
             if len(self.lines) > limits.MAX_UNITS:
                 limits.check(len(self.lines), limits.MAX_UNITS, "units")
         else:
@@ -122,7 +126,8 @@ class LineBuilder:
     def _add(self, piece: Piece, is_read: bool = True) -> None:
         if is_read:
             self.pieces.append(piece)
-        self.nodes.append(piece)
+        if self._keep_nodes:
+            self.nodes.append(piece)
 
 
 def is_bold(pieces: Iterable[Piece]) -> bool:

@@ -1,9 +1,17 @@
-"""`Rules`: what to delete from a page. The seven switches are the DELETE rules."""
+"""`Rules`: what to delete from a page. The seven switches are the DELETE rules.
+
+The selectors in them mean what they mean in parsel.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from types import SimpleNamespace
 
-from scrapy_biu.reading.selectors import check_selector
+from cssselect import SelectorError
+from parsel import Selector, css2xpath
+from turbohtml import Element
+
+from scrapy_biu.markup.twins import LxmlElement, to_lxml
 
 DELETE_RULES = ("attributes", "scripts", "empty", "forms", "hidden", "styles", "links")
 
@@ -65,11 +73,11 @@ class Rules:
             object.__setattr__(self, name, _strings(name, getattr(self, name)))
         for name in ("drop", "unwrap", "keep"):
             for selector in getattr(self, name):
-                check_selector(name, selector)
+                _check_selector(name, selector)
         if self.root is not None:
             if not isinstance(self.root, str):
                 raise TypeError(f"root must be one selector, not {self.root!r}")
-            check_selector("root", self.root)
+            _check_selector("root", self.root)
 
 
 def _strings(name: str, value: object) -> tuple[str, ...]:
@@ -80,6 +88,48 @@ def _strings(name: str, value: object) -> tuple[str, ...]:
         if all(isinstance(string, str) for string in strings):
             return strings
     raise TypeError(f"{name} must be a list of strings, not {value!r}")
+
+
+def select(root: Element, selectors: Iterable[str]) -> set[Element]:
+    """The elements of a page that match any of the selectors."""
+    found: set[Element] = set()
+    for xpath in map(_as_xpath, selectors):
+        try:
+            matches = root.xpath_iter(xpath, extensions={(None, "has-class"): _has_class})
+            found.update(match for match in matches if isinstance(match, Element))
+        except ValueError:
+            found.update(_select_with_parsel(root, xpath))
+    return found
+
+
+def _check_selector(rule: str, selector: str) -> None:
+    """Raise `ValueError`, naming the rule, unless this is a selector of elements."""
+    try:
+        xpath = _as_xpath(selector)
+        # Only a set of nodes can be counted. An unknown function shows only when it is called.
+        Selector("<p>").xpath(f"count({xpath})")
+    except (SelectorError, ValueError) as error:
+        raise ValueError(f"{rule} has a bad selector, {selector!r}: {error}") from None
+    last_step = xpath.rpartition("/")[2]
+    if last_step == "text()" or (last_step.startswith("@") and not last_step.endswith("]")):
+        raise ValueError(f"{rule} needs a selector of elements, not {selector!r}")
+
+
+def _as_xpath(selector: str) -> str:
+    selector = selector.strip()
+    return selector if selector.startswith(("/", "./", "(")) else css2xpath(selector)
+
+
+def _has_class(context: SimpleNamespace, *names: str) -> bool:
+    return all(map(context.context_node.has_class, names))
+
+
+def _select_with_parsel(root: Element, xpath: str) -> list[Element]:
+    """For what turbohtml refuses: look-around, `re:match`, and functions that users registered."""
+    copy = to_lxml(root).root
+    twins = dict(zip(copy.iter("*"), root.iter_elements(include_self=True), strict=True))
+    matches = Selector(root=copy, type="html").xpath(xpath)
+    return [twins[match.root] for match in matches if isinstance(match.root, LxmlElement)]
 
 
 DEFAULT_RULES = Rules()

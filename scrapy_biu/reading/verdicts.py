@@ -8,19 +8,18 @@ from turbohtml import Element
 from scrapy_biu.css.cascade import page_styles
 from scrapy_biu.css.style import LITERAL, MEANING, NO_STYLE, Style
 from scrapy_biu.markup import tags
-from scrapy_biu.markup.nodes import all_ancestors, element_paths
+from scrapy_biu.markup.nodes import all_ancestors, element_paths, select_each
 from scrapy_biu.markup.tags import name_test
 from scrapy_biu.model import Inherited, SourceElement, Verdict
 from scrapy_biu.reading import display
 from scrapy_biu.reading.dominant_text import DominantText
 from scrapy_biu.reading.meaning.marks import Marks
 from scrapy_biu.reading.meaning.survey import survey
-from scrapy_biu.reading.rules import Rules
-from scrapy_biu.reading.selectors import select
+from scrapy_biu.reading.rules import Rules, select
 
 # Elements whose attributes give them another verdict than their tag's.
-_MAY_BE_HIDDEN = "[hidden], [popover], dialog"
-_VARIANTS = "math[display=block], input[type=hidden], link[rel~=stylesheet]"
+_MAY_BE_HIDDEN = ("[hidden]", "[popover]", "dialog")
+_VARIANTS = ("math[display=block]", "input[type=hidden]", "link[rel~=stylesheet]")
 # Scripts and styles have rules of their own. Any other element that is never text counts as empty.
 _ALWAYS_EMPTY = tags.NEVER_TEXT - {"script", "style"}
 
@@ -64,9 +63,9 @@ class Verdicts:
             self._unwrapped,
             selected,
             self._marks.elements,
-            root.select(_MAY_BE_HIDDEN),
+            select_each(root, *_MAY_BE_HIDDEN),
         )
-        self._variants = set(root.select(_VARIANTS))
+        self._variants = set(select_each(root, *_VARIANTS))
         self.special = self._unique.union(self._variants, self._styles)
         self._by_tag: dict[Inherited, dict[str, Verdict]] = {}
         self._by_style: dict[tuple[Inherited, str, Style, bool], Verdict] = {}

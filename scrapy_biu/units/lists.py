@@ -7,21 +7,8 @@ from scrapy_biu.model import Box, Item, Reading
 from scrapy_biu.reading.meaning.generators import LIST_NUMBERINGS
 
 _PLAIN_ITEM = Item()
-_ROMAN = {
-    1000: "m",
-    900: "cm",
-    500: "d",
-    400: "cd",
-    100: "c",
-    90: "xc",
-    50: "l",
-    40: "xl",
-    10: "x",
-    9: "ix",
-    5: "v",
-    4: "iv",
-    1: "i",
-}
+_ROMAN_VALUES = (1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1)
+_ROMAN_LETTERS = ("m", "cm", "d", "cd", "c", "xc", "l", "xl", "x", "ix", "v", "iv", "i")
 
 
 def markers(reading: Reading) -> list[str | None]:
@@ -75,7 +62,7 @@ def _numeral(number: int, numbering: str | None) -> str:
             number, letter = divmod(number - 1, len(ascii_lowercase))
             text = ascii_lowercase[letter] + text
     elif numbering in ("i", "I") and 0 < number < 4000:
-        for value, letters in _ROMAN.items():
+        for value, letters in zip(_ROMAN_VALUES, _ROMAN_LETTERS, strict=True):
             times, number = divmod(number, value)
             text += letters * times
     else:

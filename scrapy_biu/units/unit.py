@@ -8,7 +8,6 @@ from typing import Any, NotRequired
 from typing_extensions import TypedDict
 
 from scrapy_biu import limits
-from scrapy_biu.markup import tags
 from scrapy_biu.markup.text import strip_unseen
 from scrapy_biu.model import Kind, Line, Reading
 from scrapy_biu.units.grids import Cell, Grid, line_cells
@@ -63,7 +62,7 @@ def build_units(
         {
             "text": line.text,
             "kind": line.place.kind,
-            "tag": line.box.tag if line.box.tag in tags.BREAKING else _odd_tag(line.box.tag),
+            "tag": strip_unseen(line.box.tag[:_MAX_TAG]),
             "xpath": path,
             "level": line.place.level,
             "marker": marker,
@@ -113,7 +112,3 @@ def _paths(lines: list[Line], budget: limits.Budget) -> list[str]:
     paths = box_paths([line.box for line in lines])
     budget.spend(sum(map(len, paths)))
     return paths
-
-
-def _odd_tag(tag: str) -> str:
-    return strip_unseen(tag[:_MAX_TAG])

@@ -5,7 +5,7 @@ import numpy as np
 from scrapy_biu.analysis.blocks import Blocks
 from scrapy_biu.analysis.label.arrays import Array, numbered, paired, running_total
 from scrapy_biu.analysis.label.wording import Wording
-from scrapy_biu.markup.class_names import LEARNT_HINTS
+from scrapy_biu.markup.class_names import LEARNT_HINTS, hint_mask
 
 _LEARNT = (1 << len(LEARNT_HINTS)) - 1
 
@@ -72,6 +72,10 @@ class Boxes:
         result: Array = totals[self.end] - totals[self.start]
         return result
 
+    def have(self, hints: str) -> Array:
+        """Which boxes have any of some hints, whose names are separated by spaces."""
+        return self.hints & hint_mask(hints) > 0
+
     def holding(self, start: int, end: int) -> Array:
         """Which boxes hold all the lines of a range."""
         return (self.start <= start) & (end <= self.end)
@@ -90,3 +94,7 @@ class Boxes:
         candidates = condition * np.arange(len(self.parent))
         result: Array = self.along_path(np.maximum, candidates).take(self.of_line, axis=-1)
         return result
+
+    def within(self, condition: Array) -> Array:
+        """Which lines are in a box that meets the condition. The page itself does not count."""
+        return self.nearest(condition) > 0

@@ -1,4 +1,6 @@
-"""Turns the chances of a page's lines into labels."""
+"""Which lines of a page are its main content, given the chances of each."""
+
+from functools import cache
 
 import numpy as np
 
@@ -9,18 +11,20 @@ from scrapy_biu.analysis.label.arrays import (
     next_where,
     numbered,
     previous,
+    running_total,
 )
 from scrapy_biu.analysis.label.layout import Layout
-from scrapy_biu.analysis.label.network import Chances
-from scrapy_biu.analysis.label.region import document_lines
+from scrapy_biu.analysis.label.network import WEIGHTS, Chances, Model
 from scrapy_biu.analysis.phrases import names_neighbour
+from scrapy_biu.analysis.shared import Analysis
 from scrapy_biu.markup.class_names import hint_mask
 
-_ARTICLE, _DEFINITIONS = hint_mask("<article>"), hint_mask("<definitions>")
-_OWN_PARTS = hint_mask("notes callout ingredients tweet")
-_COMMENT, _DISCLAIMER = hint_mask("comment"), hint_mask("disclaimer")
-_FOOTER, _OWN = hint_mask("<footer> footer"), hint_mask("<main> <article> notes")
-_NAV = hint_mask("<nav>")
+_DEFINITIONS = hint_mask("<definitions>")
+_OWN = hint_mask("<main> <article> notes")
+# A lost line is worse than a stray one, so text with this chance is already worth taking in.
+_BREAK_EVEN = 0.3
+# The chance that a line needs inside the region, and outside it.
+_INSIDE, _OUTSIDE = 0.05, 0.6
 _SURE = 0.9
 _FEWEST_IN_MENU = 3
 _SHORTEST_REPEAT = 60  # Shorter lines, such as "In stock", are meant to recur.
@@ -28,11 +32,26 @@ _SHORTEST_SUMMARY = 50
 _FIRST_PARAGRAPHS = 3
 
 
+def main_labels(page: Analysis, whole: bool) -> list[bool]:
+    """A label for each of `reading.all_lines`. The title is main only if it is all there is."""
+    reading = page.reading
+    if not reading.lines:
+        return [True] * len(reading.all_lines)
+    layout = Layout(page)
+    labels: list[bool] = choose(layout, _model().chances(layout), whole).tolist()
+    return [False, *labels] if reading.title else labels
+
+
+@cache
+def _model() -> Model:
+    return Model.load(WEIGHTS)
+
+
 def choose(layout: Layout, chances: Chances, whole: bool) -> Array:
     """Whether each line is main: in the body of the text or, with `whole`, in the document."""
     main, document = (_by_group(layout, each) for each in (chances.main, chances.document))
     page_type = chances.page_type
-    in_document = document_lines(layout, document) & ~_site_footer(layout, main)
+    in_document = _document_lines(layout, document) & ~_site_footer(layout, main)
     labels: Array = main >= _best_cut(main, layout.size)
     labels |= in_document & _own_parts(layout)
     if page_type["reference"] > 0.5:
@@ -61,6 +80,30 @@ def _by_group(layout: Layout, chances: Array) -> Array:
     return result
 
 
+def _document_lines(layout: Layout, chances: Array) -> Array:
+    """Whether each line is in the document, given its chance of that."""
+    least = np.full(len(chances), _OUTSIDE)
+    least[_region(layout, chances)] = _INSIDE
+    found: Array = chances > least
+    found[layout.headline_lines] = True
+    return found
+
+
+def _region(layout: Layout, chances: Array) -> slice:
+    """The best element together with the best run of lines.
+
+    The element brings in a document's odd first and last lines. The run serves where it has no
+    element of its own, or is spread over several.
+    """
+    boxes = layout.boxes
+    worth = (chances - _BREAK_EVEN) * np.sqrt(layout.size)
+    box = boxes.total(worth).argmax()
+    so_far = running_total(worth)
+    end = (so_far - np.minimum.accumulate(so_far)).argmax()
+    start = so_far[: end + 1].argmin() if end else len(worth)
+    return slice(min(start, boxes.start[box]), max(end, boxes.end[box]))
+
+
 def _best_cut(chances: Array, size: Array) -> float:
     """The lowest chance to accept, so that the expected F1 is highest. The best line passes."""
     order = np.argsort(-chances, kind="stable")
@@ -74,20 +117,19 @@ def _site_footer(layout: Layout, chances: Array) -> Array:
     boxes = layout.boxes
     has_copyright = boxes.total(layout.characters.count["copyright"]) > 0
     has_menu = boxes.total(layout.linked) > np.maximum(boxes.lines / 2, _FEWEST_IN_MENU)
-    is_footer = (boxes.hints & _FOOTER > 0) | (has_copyright & has_menu)
+    is_footer = boxes.have("<footer> footer") | (has_copyright & has_menu)
     is_footer &= boxes.start > max(last_where(chances > _SURE)[-1], layout.headline)
     is_footer &= boxes.total(chances * layout.size) < layout.box_size / 2
     # An article's own footer has its notes and its author.
-    result: Array = (boxes.nearest(is_footer) > 0) & (layout.hints & _OWN == 0)
+    result: Array = boxes.within(is_footer) & (layout.hints & _OWN == 0)
     return result
 
 
 def _menus(layout: Layout, chances: Array) -> Array:
     """The `nav` elements that are mostly links, unless they are most of the likely text."""
     boxes, likely = layout.boxes, layout.boxes.total(chances * layout.size)
-    is_menu = (boxes.hints & _NAV > 0) & ~layout.box_has_headline & (likely < likely[0] / 2)
-    result: Array = boxes.nearest(is_menu & (boxes.total(layout.plain) < layout.box_size / 2)) > 0
-    return result
+    is_menu = boxes.have("<nav>") & ~layout.box_has_headline & (likely < likely[0] / 2)
+    return boxes.within(is_menu & (boxes.total(layout.plain) < layout.box_size / 2))
 
 
 def _neighbours(layout: Layout, candidates: Array, chances: Array) -> Array:
@@ -102,13 +144,13 @@ def _neighbours(layout: Layout, candidates: Array, chances: Array) -> Array:
 def _own_parts(layout: Layout) -> Array:
     """The notes, ingredients, quoted posts, attachments and summary, which references omit."""
     boxes = layout.boxes
-    is_part = (boxes.hints & _OWN_PARTS > 0) & ~layout.box_has_headline
+    is_part = boxes.have("notes callout ingredients tweet") & ~layout.box_has_headline
     is_summary = (
         (layout.position == layout.headline_lines.stop)
         & (layout.plain > _SHORTEST_SUMMARY)
         & (layout.characters.count["digit"] < 4)  # or it would be a dateline
     )
-    result: Array = (boxes.nearest(is_part) > 0) | layout.links_to_file | is_summary
+    result: Array = boxes.within(is_part) | layout.links_to_file | is_summary
     return result
 
 
@@ -116,15 +158,12 @@ def _disclaimers(layout: Layout, labels: Array) -> Array:
     """The boxes that are named as disclaimers, and that start after the body does."""
     boxes = layout.boxes
     body = next_where(labels & (layout.position > layout.headline))[0]
-    result: Array = boxes.nearest((boxes.hints & _DISCLAIMER > 0) & (boxes.start > body)) > 0
-    return result
+    return boxes.within(boxes.have("disclaimer") & (boxes.start > body))
 
 
 def _comments(layout: Layout, paragraphs: Array) -> Array:
     """The boxes that are named as comments, below two main paragraphs that are none."""
-    boxes = layout.boxes
-    is_named = (boxes.hints & _COMMENT > 0) & ~layout.box_has_headline
-    found: Array = boxes.nearest(is_named) > 0
+    found = layout.boxes.within(layout.boxes.have("comment") & ~layout.box_has_headline)
     if len(paragraphs) < 3 or found[paragraphs[:2]].any():
         return np.zeros_like(found)
     found[: paragraphs[1]] = False
@@ -140,8 +179,8 @@ def _next_stories(layout: Layout, paragraphs: Array) -> Array:
     if not len(paragraphs) or not layout.is_h1[headline]:
         return np.zeros(len(layout.size), bool)
     story = np.flatnonzero(boxes.holding(headline, paragraphs[:_FIRST_PARAGRAPHS][-1] + 1))[-1]
-    is_other = (boxes.hints & _ARTICLE > 0) & (boxes.start >= boxes.end[story])
-    starts = layout.is_h1 & ((layout.linked > 0.5) | (boxes.nearest(is_other) > 0))
+    is_other = boxes.have("<article>") & (boxes.start >= boxes.end[story])
+    starts = layout.is_h1 & ((layout.linked > 0.5) | boxes.within(is_other))
     result: Array = last_where(starts) >= boxes.end[story]
     return result
 
@@ -158,11 +197,8 @@ def _repeats(layout: Layout, labels: Array) -> Array:
     is_copy = original != np.arange(len(main))
     if not is_copy.any():
         return found
-    run, size, style = (
-        np.cumsum(is_copy != previous(is_copy)),
-        layout.size[main],
-        layout.style[main],
-    )
+    run = np.cumsum(is_copy != previous(is_copy))
+    size, style = layout.size[main], layout.style[main]
     run_size = group_total(run, size)
     follows = group_total(run, original == last_where(~is_copy)) > 0
     restyled = group_total(run, (style != style[original]) * size) > run_size / 2

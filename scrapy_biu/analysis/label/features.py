@@ -59,10 +59,7 @@ def _page(layout: Layout) -> dict[str, float]:
         "page prose density": prose / layout.box_size[0],
         "page prices": np.count_nonzero(layout.characters.count["currency"]) / len(size),
         "page dates": np.count_nonzero(layout.is_dated) / len(size),
-        **{
-            f"boxes of {name}": np.count_nonzero(boxes.hints & hint_mask(name)) / len(boxes.hints)
-            for name in _TYPE_HINTS
-        },
+        **{f"boxes of {name}": boxes.have(name).sum() / len(boxes.hints) for name in _TYPE_HINTS},
     }
 
 

@@ -7,14 +7,12 @@ from scrapy_biu.analysis.label.boxes import Boxes
 from scrapy_biu.analysis.label.characters import Characters
 from scrapy_biu.analysis.label.wording import Wording
 from scrapy_biu.analysis.shared import Analysis
-from scrapy_biu.markup.class_names import hint_mask
 from scrapy_biu.model import Line
 
 KINDS = ("heading", "list_item", "cell", "code", "quote", "caption", "paragraph")
 _MAX_DECLARED = 300  # characters of the title and the description
 _KIND_NUMBERS = {kind: number for number, kind in enumerate(KINDS)}
 _FILE_ENDINGS = (".pdf", ".doc", ".docx", ".xls", ".xlsx", ".ppt", ".pptx", ".wps", ".zip", ".rar")
-_LIST, _TABLE = hint_mask("<list> <definitions>"), hint_mask("<table>")
 _MAX_ENTRY_LINES = 3  # With more lines in an item or a cell, a list or table lays out the page.
 
 
@@ -95,7 +93,7 @@ def _groups(page: Analysis, boxes: Boxes) -> Array:
     crowded = (entry > 0) & (np.bincount(entry)[entry] > _MAX_ENTRY_LINES)
     for_layout = {grid.box for grid in page.tables if not grid.holds_data}
     laid_out = boxes.total(np.array([place.table in for_layout for place in places])) > 0
-    plain = (boxes.hints & _LIST > 0) | ((boxes.hints & _TABLE > 0) & ~laid_out)
+    plain = boxes.have("<list> <definitions>") | (boxes.have("<table>") & ~laid_out)
     plain &= boxes.total(crowded) == 0
     outermost = boxes.along_path(np.minimum, np.where(plain, boxes.start, len(entry)))
     result: Array = np.minimum(outermost[boxes.of_line], np.arange(len(entry)))
