@@ -319,3 +319,7 @@ def test_a_chunk_that_begins_deep_in_a_list_has_one_bullet():
         "- The first item\n  - and more",
         "4. deep\n5. too\n- up\n- z",
     ]
+
+
+def test_a_long_heading_is_cut_between_its_lines():
+    assert chunks("<h2>One two<br>Three. Four five</h2>", 20) == ["One two", "Three. Four five"]

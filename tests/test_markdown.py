@@ -229,3 +229,15 @@ def test_a_raised_start_of_a_line_does_not_depend_on_its_end(end):
 )
 def test_urls_headings_and_joiners_come_out_whole(html, expected):
     assert parse(html).markdown() == f"{expected}\n"
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ("<ul><li>a</li><ul><li><blockquote>b</ul></ul>", "- a\n  - > b"),
+        ("<div role=list><div role=listitem><img src=/a><h3>b</h3>", "- ![](/a)\n\n  ### b"),
+        ("<ol type=a><li><img src=/a>$5<img src=/b>", "- a. ![](/a) $5 ![](/b)"),
+    ],
+)
+def test_an_item_keeps_its_depth_and_its_images(html, expected):
+    assert parse(html).markdown() == f"{expected}\n"

@@ -3,7 +3,6 @@
 import re
 from urllib.parse import quote
 
-_ENTITY = r"&(?=#?\w{1,32};)"
 # A pattern that starts with one set of characters is found much more quickly than alternatives.
 _INLINE = re.compile(
     r"""[\\`*~$\[\]_<&!]
@@ -18,38 +17,32 @@ _INLINE = re.compile(
 _BARE_URL = re.compile(r"(?<![\w<\]])(https?://[\w#$%&*+,./:=?@~()!-]*[\w#$%+/=@-])", re.ASCII)
 _BLOCK_START = re.compile(r"[0-9]{1,9}(?=[.)](?: |\Z))|(?=[#>+=|:-])")
 _CLOSING_HASHES = re.compile(r"(?<= )#(?=#*+\Z)")
-_SPACES = (
-    r"\t-\r\x1c- \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"  # `\s`, but quicker
-)
-_IN_URL = re.compile(rf"[{_SPACES}<>\\`|()&](?:(?<!&)|(?=#?\w{{1,32}};))")  # "&" only of an entity
+_IN_URL = re.compile(r"[\s<>\\`|()&](?:(?<!&)|(?=#?\w{1,32};))")  # "&" only of an entity
 # A renderer without formulas reads TeX as Markdown. A space, which TeX ignores, disarms these.
-_MARKUP_IN_TEX = re.compile(rf"<(?=[^\s=0-9\\-])|](?=\()|{_ENTITY}")
+_MARKUP_IN_TEX = re.compile(r"<(?=[^\s=0-9\\-])|](?=\()|&(?=#?\w{1,32};)")
 _DELIMITER_IN_TEX = re.compile(r"\\.|\$|`|\\\Z")
 _LANGUAGE = re.compile(r"[\w+#.-]+")
 
 
-def inline(text: str, before_link: bool = False, harmless: str = "") -> str:
-    """Escape a run of text. The `harmless` characters have no partner in their line."""
+def inline(text: str, harmless: str = "!") -> str:
+    """Escape a run of text, but for the `harmless` characters, which can start nothing here."""
     if not _INLINE.search(text):
         return text
 
     def escape(match: re.Match[str]) -> str:
-        in_word = match["in_word"] is not None
-        is_safe = in_word or match[0] in harmless or (match[0] == "!" and not before_link)
+        is_safe = match["in_word"] is not None or match[0] in harmless
         return match[0] if is_safe else "\\" + "\\".join(match[0])
 
     return _INLINE.sub(escape, text)
 
 
-def unlinked(text: str, before_link: bool = False, harmless: str = "") -> str:
+def unlinked(text: str, harmless: str) -> str:
     """Escape text that is in no link. GitHub links a bare URL, and would keep its backslashes."""
     if "://" not in text:
-        return inline(text, before_link, harmless)
+        return inline(text, harmless)
     parts = _BARE_URL.split(text)
-    written = [inline(part, before_link, harmless) for part in parts]
-    written[1::2] = [
-        url if inline(url, False, harmless) == url else f"<{url}>" for url in parts[1::2]
-    ]
+    written = [inline(part, harmless) for part in parts]
+    written[1::2] = [url if inline(url, harmless) == url else f"<{url}>" for url in parts[1::2]]
     return "".join(written)
 
 

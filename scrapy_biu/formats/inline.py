@@ -2,7 +2,6 @@
 
 import string
 import unicodedata
-from collections.abc import Sequence
 from itertools import pairwise
 
 from msgspec import Struct
@@ -26,7 +25,7 @@ _PLAIN = {
 _REFUSED_SCHEMES = ("data:", "vbscript:", "file:")  # renderers would show such a link's source
 
 
-class _Range(Struct):
+class _Range(Struct, gc=False):
     """A link or a span that wraps other text."""
 
     type: str
@@ -36,41 +35,58 @@ class _Range(Struct):
 
 
 def inline_markdown(unit: Unit) -> str:
-    """Spans may overlap in any way. Here they are cut and nested as Markdown needs."""
+    """A unit's text, with all its links and spans but for those that `with_images` adds."""
     text = unit["text"].replace("\n", " ")
-    spans, links = unit.get("spans", ()), unit.get("links", ())
+    ranges, leaves = [], []  # leaves are code, formulas and images, which are written in their way
+    for span in unit.get("spans", ()):
+        type_, start, end = span["type"], span["start"], span["end"]
+        if type_ in _MARKUP:
+            ranges.append(_Range(type_, start, end))
+        elif type_ in ("code", "math", "image") and end > 0 and start < len(text):
+            leaves.append(span)
+    has_spans = bool(ranges or leaves)
     # Alone in its line, one of these opens nothing.
-    harmless = "" if spans else "~" * (text.count("~") == 1) + "$" * (text.count("$") == 1)
-    if not spans and not links:
-        return escaping.unlinked(text, False, harmless)
-    ranges = [
-        _Range("link", link["start"], link["end"], link["url"])
-        for link in links
-        if not _is_refused(link["url"])
-    ]
-    if not spans and ranges and ranges[0].end - ranges[0].start == len(text):  # as half of all are
-        return f"[{escaping.inline(text, True, harmless)}]({escaping.target(ranges[0].url)})"
-    ranges += [_Range(s["type"], s["start"], s["end"]) for s in spans if s["type"] in _MARKUP]
-    parts, pairs = _parts(_with_plain_digits(text, spans), ranges, spans, harmless)
+    harmless = "" if has_spans else "~" * (text.count("~") == 1) + "$" * (text.count("$") == 1)
+    for link in unit.get("links", ()):
+        if not _is_refused(link["url"]):
+            if not has_spans and link["end"] - link["start"] == len(text):  # as half of all are
+                return f"[{escaping.inline(text, harmless)}]({escaping.target(link['url'])})"
+            ranges.append(_Range("link", link["start"], link["end"], link["url"]))
+    if not (ranges or leaves):
+        return escaping.unlinked(text, f"{harmless}!")
+    parts, pairs = _parts(_with_plain_digits(text, ranges), ranges, leaves, harmless)
     for first, last, range_ in sorted(pairs):
         parts[first], parts[last] = _markup(range_, parts, first, last)
     return "".join(parts).strip()
 
 
-def image_markdown(span: Span) -> str:
+def with_images(unit: Unit, markdown: str, gap: str) -> str:
+    """A unit's Markdown, between the images that stand before and after its text."""
+    if not unit.get("spans"):
+        return markdown
+    before, after = [], []
+    for span in unit["spans"]:
+        if span["type"] == "image" and span["end"] == 0:
+            before.append(escaping.paragraph(_image(span)))
+        elif span["type"] == "image" and span["start"] == len(unit["text"]):
+            after.append(escaping.paragraph(_image(span)))
+    return gap.join(filter(None, (" ".join(before).strip(), markdown, " ".join(after).strip())))
+
+
+def _image(span: Span) -> str:
     """An image, or its `alt` alone if renderers would refuse its URL."""
     alt = escaping.inline(span.get("alt", ""))
     return alt if _is_refused(span["url"]) else f"![{alt}]({escaping.target(span['url'])})"
 
 
-def _with_plain_digits(text: str, spans: Sequence[Span]) -> str:
+def _with_plain_digits(text: str, ranges: list[_Range]) -> str:
     """Write `2³¹` as `2<sup>31</sup>`, where its span would otherwise raise it twice."""
     characters: list[str] = []
-    for span in spans:
-        start, end = span["start"], span["end"]
-        if span["type"] in _PLAIN and text[start - 1 : start].isdecimal():
+    for range_ in ranges:
+        start, end = range_.start, range_.end
+        if range_.type in _PLAIN and text[start - 1 : start].isdecimal():
             characters = characters or list(text)
-            characters[start:end] = text[start:end].translate(_PLAIN[span["type"]])
+            characters[start:end] = text[start:end].translate(_PLAIN[range_.type])
     return "".join(characters) or text
 
 
@@ -79,11 +95,12 @@ def _is_refused(url: str) -> bool:
 
 
 def _parts(
-    text: str, ranges: list[_Range], spans: Sequence[Span], harmless: str
+    text: str, ranges: list[_Range], spans: list[Span], harmless: str
 ) -> tuple[list[str], list[tuple[int, int, _Range]]]:
     """The Markdown in parts, and for each range the two empty parts that are left for its markup.
 
-    It goes from one edge of a range or span to the next, with a stack of the open ranges.
+    Ranges may overlap in any way, so they are cut and nested as Markdown needs. This goes from one
+    edge of a range or span to the next, with a stack of the open ranges.
     """
     edges = {0, len(text)}
     starting: dict[int, list[_Range]] = {}
@@ -91,16 +108,14 @@ def _parts(
         starting.setdefault(range_.start, []).append(range_)
         edges.update((range_.start, range_.end))
     images: dict[int, list[Span]] = {}  # those that cover no text
-    leaves: dict[int, Span] = {}  # code, formulas and images, whose text is written in their way
+    leaves: dict[int, Span] = {}
     for span in spans:
-        type_, start = span["type"], span["start"]
-        if type_ == "image" and start == span["end"]:
+        start, end = span["start"], span["end"]
+        edges.update((start, end))
+        if start == end and span["type"] == "image":
             images.setdefault(start, []).append(span)
-        elif type_ in ("math", "image") or (type_ == "code" and start not in leaves):
+        elif span["type"] != "code" or start not in leaves:
             leaves[start] = span
-        else:
-            continue
-        edges.update((start, span["end"]))
 
     parts: list[str] = []
     pairs = []
@@ -120,8 +135,8 @@ def _parts(
             pairs.append((first, len(parts), range_))
             parts[-1:] = [parts[-1][:-1], "", " "] if ends_in_space else [parts[-1], ""]
             opening.append(range_)  # again, if it goes on
-        for image in images.get(start, ()):
-            parts.append(_spaced(image_markdown(image), start, len(text)))
+        if start in images:
+            parts += map(_image, images[start])
         leaf = leaves.get(start) or (leaf if leaf and leaf["end"] > start else None)
         words = text[start:end]
         if opening and words.startswith(" "):  # nor can it begin with one
@@ -136,7 +151,7 @@ def _parts(
                 parts.append("")
         if leaf is None or words.isspace():
             escape = escaping.inline if start < link_end else escaping.unlinked
-            parts.append(escape(words, True, harmless))
+            parts.append(escape(words, harmless))
         else:
             parts.append(_leaf_markdown(words, leaf, start))
     return parts, pairs
@@ -146,14 +161,10 @@ def _outermost_first(range_: _Range) -> tuple[int, bool]:
     return -range_.end, range_.type != "link"
 
 
-def _spaced(image: str, at: int, length: int) -> str:
-    return f"{image} " if at == 0 else f" {image}" if at == length else image
-
-
 def _leaf_markdown(words: str, leaf: Span, start: int) -> str:
     if leaf["type"] == "math":
         return escaping.formula(words, bool(leaf.get("display")) and start == 0)
-    return escaping.code(words) if leaf["type"] == "code" else image_markdown(leaf)
+    return escaping.code(words) if leaf["type"] == "code" else _image(leaf)
 
 
 def _markup(range_: _Range, parts: list[str], first: int, last: int) -> tuple[str, str]:

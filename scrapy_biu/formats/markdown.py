@@ -6,7 +6,7 @@ from urllib.parse import unquote
 from scrapy_biu.analysis.headline import Headline
 from scrapy_biu.formats import escaping
 from scrapy_biu.formats.headings import page_top
-from scrapy_biu.formats.inline import image_markdown, inline_markdown
+from scrapy_biu.formats.inline import inline_markdown, with_images
 from scrapy_biu.formats.nesting import Block, nested
 from scrapy_biu.formats.table_rows import TableRows, gathered
 from scrapy_biu.units.grids import Grid
@@ -63,37 +63,27 @@ def with_only(units: list[Unit], links: bool, images: bool) -> list[Unit]:
 
 def unit_markdown(unit: Unit) -> str:
     """A unit that is in no data table. Images before or after its text get paragraphs."""
-    # In a list item, such an image is most often an icon.
-    if not unit.get("spans") or unit["kind"] == "list_item":
-        return _text_markdown(unit)
-    end = len(unit["text"])
-    edges: dict[int, list[str]] = {0: [], end: []}
-    spans = []
-    for span in unit["spans"]:
-        if span["type"] == "image" and span["start"] == span["end"] and span["start"] in edges:
-            edges[span["start"]].append(escaping.paragraph(image_markdown(span)))
-        else:
-            spans.append(span)
-    before, after = " ".join(edges[0]).strip(), " ".join(edges[end]).strip()
-    return "\n\n".join(filter(None, (before, _text_markdown({**unit, "spans": spans}), after)))
-
-
-def _text_markdown(unit: Unit) -> str:
-    """A code block, a heading or a paragraph."""
     kind, marker, spans = unit["kind"], unit["marker"], unit.get("spans", ())
-    if kind == "code":
-        language = next((span.get("language") for span in spans if span["type"] == "code"), None)
-        return escaping.fenced(unit["text"], language)
     # Markdown numbers its lists in digits alone, so a marker such as "b." is written as text.
     letter = f"{marker} " if marker and marker[0].isalpha() else ""
-    if kind in ("heading", "title"):
-        text = inline_markdown(_without_permalink(unit))
-        return escaping.heading(letter + text, unit["level"] or 1)
-    line = escaping.paragraph(letter + inline_markdown(unit))
-    for span in spans:
-        if span["type"] == "checkbox":
-            line = f"[{'x' if span.get('checked') else ' '}] {line}"
-    return line
+    if kind == "code":
+        language = next((span.get("language") for span in spans if span["type"] == "code"), None)
+        text = escaping.fenced(unit["text"], language)
+    elif kind in ("heading", "title"):
+        words = inline_markdown(_without_permalink(unit))
+        text = escaping.heading(letter + words, unit["level"] or 1)
+    else:
+        # In a list item an image is most often an icon, which stays in the line.
+        words = _line(unit) if kind == "list_item" else inline_markdown(unit)
+        text = escaping.paragraph(letter + words)
+        for span in spans:
+            if span["type"] == "checkbox":
+                text = f"[{'x' if span.get('checked') else ' '}] {text}"
+    return text if kind == "list_item" else with_images(unit, text, "\n\n")
+
+
+def _line(unit: Unit) -> str:
+    return with_images(unit, inline_markdown(unit), " ")
 
 
 def _without_permalink(heading: Unit) -> Unit:
@@ -119,4 +109,4 @@ def _cell_markdown(cell: list[Unit] | str) -> str:
     if len(cell) > 1 and (is_sign(cell[0]["text"]) or is_sign(cell[-1]["text"])):
         # The emphasis of a sign would run into that of its number.
         return escaping.inline(cell_text([unit["text"] for unit in cell], " "))
-    return " ".join(map(inline_markdown, cell))
+    return " ".join(map(_line, cell))

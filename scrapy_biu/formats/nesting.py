@@ -10,12 +10,10 @@ from scrapy_biu.units.unit import Unit
 # Markdown parsers drop what is nested much deeper.
 _MAX_NESTING = 8
 _CONTAINER_STEP = re.compile(r"/(li|blockquote)\[\d+]")
-# The steps from a list to one that is in it, but in none of its items.
-_LIST_IN_LIST = re.compile(r"(?:/(?!li\[|blockquote\[)[^/]++)*?/[uo]l\[")
 _NUMBER = re.compile(r"[0-9]{1,9}\.")
 
 
-class Block(Struct):
+class Block(Struct, gc=False):
     """A unit or a row of a table, as it is written outside any list or quote."""
 
     text: str
@@ -23,12 +21,13 @@ class Block(Struct):
     is_row: bool = False
 
 
-class _Container(Struct):
+class _Container(Struct, gc=False):
     """A quote or a list item that is open."""
 
     path: str
     list_path: str | None  # `None` for a quote
     opener: str  # such as "> " or "3. "
+    lists_beside: tuple[str, ...] = ()  # how a path starts that leads to a list after this item
     indent: str = ""  # of the lines in it, after the first
     level: int = 0  # of an item, as its unit has it
 
@@ -80,20 +79,21 @@ def _containers(block: Block, stack: list[_Container], serial: int) -> tuple[int
         marker, level = None if "/li[" in inside or not path else marker, 0
     if not (stack or marker or "/li[" in path or "/blockquote[" in path):
         return 0, []
-    kept = end = 0
-    for number, container in enumerate(stack):
-        if path.startswith(container.path):
-            kept, end = number + 1, len(container.path)
-        elif kept == number and _is_in_list_beside(path, container):
-            kept += 1
+    kept = len(stack)
+    while kept and not path.startswith(stack[kept - 1].path):
+        kept -= 1
+    end = len(stack[kept - 1].path) if kept else 0
     opened, items = [], []
     for step in _CONTAINER_STEP.finditer(path, end):
+        own, parent = path[: step.end()], path[: step.start()]
         if step[1] == "li":
-            items.append(_Container(path[: step.end()], path[: step.start()], "- "))
-        opened.append(items[-1] if step[1] == "li" else _Container(path[: step.end()], None, "> "))
-    # Editors write nested lists flat, so the items above this one are among the open ones.
-    above = level - bool(marker or items)
-    while kept < len(stack) and 0 < stack[kept].level <= above and opened == items:
+            items.append(_Container(own, parent, "- ", (f"{parent}/ul[", f"{parent}/ol[")))
+        opened.append(items[-1] if step[1] == "li" else _Container(own, None, "> "))
+    # A nested list may be written flat, or after its item. Then that item is still open.
+    above = level - bool(marker or items) if opened == items else 0
+    for item in stack[kept:]:
+        if not (0 < item.level <= above or path.startswith(item.lists_beside)):
+            break
         kept += 1
     # Where the path and the unit's level disagree, the level is right.
     depth = 0
@@ -114,13 +114,6 @@ def _containers(block: Block, stack: list[_Container], serial: int) -> tuple[int
         kept = min(kept, _MAX_NESTING - 1)
         del opened[_MAX_NESTING - 1 - kept : -1]
     return kept, opened
-
-
-def _is_in_list_beside(path: str, item: _Container) -> bool:
-    """Whether a path leads into a list that is written after an item, and not inside it."""
-    parent = item.list_path or ""
-    is_inside = path.startswith(parent) and _LIST_IN_LIST.match(path, len(parent)) is not None
-    return is_inside and parent.rpartition("/")[2].startswith(("ul[", "ol["))
 
 
 def _continues_list(

@@ -1,5 +1,6 @@
 """Filling chunks with the parts of one section."""
 
+from bisect import bisect_left
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -67,12 +68,9 @@ class Packer:
             end = self._best_end(chunk, waiting[0]) if waiting else len(chunk)
             if end:
                 self._chunks.append(("".join(texts[:end]), chunk[0]))
-                again = waiting and _opening(chunk[end:], waiting[0])
-            elif (part := waiting.popleft()).is_row:
-                as_markdown = self._options.markdown
-                again = chunk + [unit_part(unit, as_markdown, part.header) for unit in part.cells]
+                again = _opening(chunk[end:], waiting[0]) if waiting else []
             else:
-                again = self._cut(chunk, part)
+                again = self._split(chunk, waiting.popleft())
             waiting.extendleft(reversed(again))
         return self._chunks
 
@@ -88,11 +86,8 @@ class Packer:
         counts = range(1, len(texts) + 1)
         return texts[: _largest_fitting(counts, lambda n: self._options.allow("".join(texts[:n])))]
 
-    def _text(self, parts: list[Part]) -> str:
-        return "".join(written(parts, self._options.markdown))
-
     def _fits(self, *parts: Part) -> bool:
-        return self._options.allow(self._text(list(parts)))
+        return self._options.allow("".join(written(parts, self._options.markdown)))
 
     def _best_end(self, chunk: list[Part], part: Part) -> int:
         """How many parts stay in a chunk that has no room for the next. 0 means to split that."""
@@ -104,8 +99,13 @@ class Packer:
         # A row stays whole. A heading before it may then be left with only the header row.
         return len(chunk) if part.is_row and self._fits(*_opening([], part), part) else 0
 
-    def _cut(self, chunk: list[Part], part: Part) -> list[Part]:
-        """Spread a unit over chunks, from this one on. Returns the last, which may have room."""
+    def _split(self, chunk: list[Part], part: Part) -> list[Part]:
+        """Split a row into its units, or spread a unit over chunks from this one on.
+
+        Returns the parts that are in no finished chunk yet.
+        """
+        if part.is_row:
+            return chunk + [unit_part(u, self._options.markdown, part.header) for u in part.cells]
         rest = Remainder(part.unit)
         plain = False
         while rest:
@@ -124,7 +124,8 @@ class Packer:
             elif not plain:  # its marker, fence or URL alone is too long
                 plain = True
             elif chunk:
-                if not (self._chunks and chunk == [part.header]):  # only a repeat
+                is_repeated_header = self._chunks and chunk == [part.header]
+                if not is_repeated_header:
                     self._add(chunk)
                 chunk = []
             else:
@@ -133,7 +134,7 @@ class Packer:
 
     def _add(self, chunk: list[Part]) -> None:
         if chunk:
-            self._chunks.append((self._text(chunk), chunk[0]))
+            self._chunks.append(("".join(written(chunk, self._options.markdown)), chunk[0]))
 
     def _longest_head(self, chunk: list[Part], rest: Remainder, plain: bool, any_cut: bool) -> int:
         """How many characters of a unit go into this chunk. Without `any_cut`, whole sentences."""
@@ -173,12 +174,7 @@ def _opening(leaders: list[Part], part: Part) -> list[Part]:
 
 def _largest_fitting(amounts: Sequence[int], fits: Callable[[int], bool]) -> int:
     """The largest of the rising amounts that fits, or 0. Most often that is the last."""
-    best, low, high = 0, 0, len(amounts) - 1
-    middle = high
-    while low <= high:
-        if fits(amounts[middle]):
-            best, low = amounts[middle], middle + 1
-        else:
-            high = middle - 1
-        middle = (low + high) // 2
-    return best
+    if amounts and fits(amounts[-1]):
+        return amounts[-1]
+    count = bisect_left(amounts[:-1], True, key=lambda amount: not fits(amount))
+    return amounts[count - 1] if count else 0
