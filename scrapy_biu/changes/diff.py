@@ -123,7 +123,6 @@ def _match(old: list[Line], new: list[Line]) -> None:
     _pair_rebroken(old, new)
     _pair_values(*values)
     _pair_equal(old, new, lambda line: line.words)
-    _pair_rebroken(old, new)
     for similarity in (_VERY_SIMILAR, _SIMILAR):
         _pair_similar(old, new, similarity)
     _pair_replaced(old, new)

@@ -133,11 +133,10 @@ def _records(lines: list[Line], counts: Counter[str]) -> Iterator[list[Line]]:
     """The rows, the terms with their definitions, and then the cards, the smallest first."""
     groups: dict[Hashable, list[Line]] = defaultdict(list)
     elements: dict[str, list[Line]] = defaultdict(list)
-    term = heading = None
+    term = None
     for line in lines:
         unit, path = line.unit, line.unit.get("xpath", "")
         term = line if unit.get("tag") == "dt" else term if "/dd[" in path else None
-        heading = line if unit.get("kind") == "heading" else heading
         if cell := unit.get("cell"):
             groups[cell["table"], cell["row"]].append(line)
         elif term:
