@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from html import escape
-from importlib.resources import files
 from itertools import groupby
 from typing import Any
 from urllib.parse import quote
@@ -14,10 +13,10 @@ from rapidfuzz.distance import Indel
 
 from scrapy_biu.changes.diff import Change, PageChanges
 from scrapy_biu.changes.lines import MAX_VALUE, TOKEN
+from scrapy_biu.formats.html_page import CLOSING, page_start
 from scrapy_biu.markup.text import counted
 from scrapy_biu.units.unit import Unit
 
-_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 _EXCERPT = 3  # lines shown of a page that is new or removed
 _MAX_FAILED = 40  # pages that are named, of those that could not be checked
 _WORD = re.compile(rf"(?:{TOKEN.pattern})\s*")
@@ -36,13 +35,7 @@ def json_lines(pages: Iterable[PageChanges]) -> Iterator[str]:
 
 def report(pages: Iterable[PageChanges]) -> Iterator[str]:
     """The report, piece by piece. Its style sheet puts the summary and changed pages first."""
-    sheet = (files(__package__) / "report.css").read_text("utf-8")
-    yield (
-        '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">'
-        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
-        '<meta name="viewport" content="width=device-width"><link rel="icon" href="data:,">'
-        f"<title>What changed</title><style>{sheet}</style></head>\n<body>\n"
-    )
+    yield page_start("What changed", "changes/report.css")
     counts = Counter[str]()
     failed: list[PageChanges] = []
     for page in pages:
@@ -56,7 +49,7 @@ def report(pages: Iterable[PageChanges]) -> Iterator[str]:
     if failures:
         summary.insert(0, f"{counted(failures, 'page')} could not be checked")
         yield from _failures(failed, more=failures - len(failed))
-    yield f"<h1>{', '.join(summary) or 'Nothing changed'}</h1>\n</body></html>\n"
+    yield f"<h1>{', '.join(summary) or 'Nothing changed'}</h1>\n{CLOSING}"
 
 
 def _failures(pages: list[PageChanges], more: int) -> Iterator[str]:
@@ -111,12 +104,9 @@ def _line(change: Change, name: str | None) -> str:
     old, new, unit = change["old"], change["new"], _unit(change)
     html = _marked(old["text"], new["text"]) if old and new else escape(unit["text"])
     cell = unit.get("cell")
-    if place := " · ".join(
-        filter(
-            None,
-            [name and name[:MAX_VALUE] + "…" * (len(name) > MAX_VALUE), cell and cell["header"]],
-        )
-    ):
+    if name and len(name) > MAX_VALUE:
+        name = f"{name[:MAX_VALUE]}…"
+    if place := " · ".join(filter(None, [name, cell and cell["header"]])):
         html = f"<small>{escape(place)}</small> {html}"
     type_, kind = change["type"], escape(unit.get("kind", ""))
     return f'<div class="{type_} {kind}"><b>{type_}</b><p dir="auto">{html}</p></div>\n'

@@ -20,6 +20,7 @@ from scrapy_biu.cli.formats import CHANGE_FORMATS, DOCUMENT_FORMATS, PAGE_METHOD
 from scrapy_biu.crawl import feeds
 from scrapy_biu.crawl.tracking import UNCHANGED
 from scrapy_biu.exporters import FEED_EXPORTERS
+from scrapy_biu.formats.html_page import CLOSING
 from scrapy_biu.formats.inspector import document as inspector
 from scrapy_biu.units.unit import KEYS
 
@@ -111,7 +112,7 @@ class Outputs(ExitStack):
             return cast("Writer", write)
         if to.format == "inspector":
             file.write(inspector.opening().encode())
-            self.callback(file.write, inspector.CLOSING.encode())
+            self.callback(file.write, CLOSING.encode())
         between = "\n" if to.format == "markdown" else ""
         gaps = chain([between if self._append else ""], repeat(between))
         return lambda text: file.write((next(gaps) + text).encode("utf-8", "backslashreplace"))

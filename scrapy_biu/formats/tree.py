@@ -1,72 +1,47 @@
 """`page.tree()`: the page pruned until every leaf is a unit."""
 
-from dataclasses import dataclass
+from collections import defaultdict
 from typing import Any
 
 from scrapy_biu.markup.text import strip_unseen
-from scrapy_biu.model import Reading, ancestry
+from scrapy_biu.model import Box, Reading, ancestry
 from scrapy_biu.units.unit import Unit
 
 # Feed exporters recurse, so a branch at this depth takes all the leaves below it.
 _MAX_DEPTH = 64
 
 
-@dataclass(slots=True, eq=False)
-class _Branch:
-    tag: str
-    depth: int
-    children: "list[_Branch | Unit]"
-
-
 def build_tree(reading: Reading, units: list[Unit]) -> dict[str, Any]:
     """Branches `{"tag", "children"}` whose leaves are the units."""
-    page = reading.root
-    branches = {page: _Branch(page.tag, 0, [])}
-    waiting: list[tuple[_Branch, Unit]] = []
-    for line, unit in zip(reading.all_lines, units, strict=True):
-        box = page if line is reading.title else line.box
-        new_boxes = list(ancestry(box, branches))
-        branch = branches[(new_boxes[-1].parent or page) if new_boxes else box]
-        if new_boxes:
-            _attach(waiting, branch)
-        for box in reversed(new_boxes):
-            branches[box] = _Branch(box.tag, branch.depth + 1, [])
-            branch.children.append(branches[box])
-            branch = branches[box]
-        waiting.append((branch, unit))
-    _attach(waiting, branches[page])
-    return _pruned(branches[page], 1)
+    ranges = unit_ranges(reading) | {reading.root: range(len(units))}
+    inner: defaultdict[Box | None, list[Box]] = defaultdict(list)
+    for box in ranges:
+        inner[box.parent].append(box)
+
+    def branch(box: Box, depth: int) -> dict[str, Any]:
+        own = ranges[box]
+        if len(own) == 1:
+            return dict(units[own.start])
+        while inner[box] and ranges[inner[box][0]] == own:  # it gives way to its only child
+            box = inner[box][0]
+        children: list[dict[str, Any]] = []
+        done = own.start
+        for child in inner[box] if depth < _MAX_DEPTH else ():
+            children += [*map(dict, units[done : ranges[child].start]), branch(child, depth + 1)]
+            done = ranges[child].stop
+        children += map(dict, units[done : own.stop])
+        return {"tag": strip_unseen(box.tag), "children": children}
+
+    return branch(reading.root, 1)
 
 
-def _attach(waiting: list[tuple[_Branch, Unit]], still_open: _Branch) -> None:
-    """Put each waiting unit under its owner, or under a deeper branch that has more to come.
-
-    In `<a><h2>x</h2>y<p>z</p></a>` the body owns "y", but it must stay between "x" and "z".
-    """
-    for owner, unit in waiting:
-        (still_open if still_open.depth > owner.depth else owner).children.append(unit)
-    waiting.clear()
-
-
-def _pruned(node: _Branch | Unit, depth: int) -> dict[str, Any]:
-    while isinstance(node, _Branch) and len(node.children) == 1:
-        node = node.children[0]
-    if not isinstance(node, _Branch):
-        return dict(node)
-    children = node.children if depth < _MAX_DEPTH else _leaves(node)
-    return {
-        "tag": strip_unseen(node.tag),
-        "children": [_pruned(child, depth + 1) for child in children],
-    }
-
-
-def _leaves(branch: _Branch) -> list[_Branch | Unit]:
-    leaves: list[_Branch | Unit] = []
-    ahead: list[_Branch | Unit] = [branch]
-    while ahead:
-        node = ahead.pop()
-        if isinstance(node, _Branch):
-            ahead += reversed(node.children)
-        else:
-            leaves.append(node)
-    return leaves
+def unit_ranges(reading: Reading) -> dict[Box, range]:
+    """The positions of the units in each box that holds any, in the order of their starts."""
+    lines = list(enumerate(reading.lines, bool(reading.title)))
+    starts: dict[Box, int] = {}
+    stops: dict[Box, int] = {}
+    for position, line in lines:
+        starts |= dict.fromkeys(ancestry(line.box, starts), position)
+    for position, line in reversed(lines):
+        stops |= dict.fromkeys(ancestry(line.box, stops), position + 1)
+    return {box: range(start, stops[box]) for box, start in starts.items()}

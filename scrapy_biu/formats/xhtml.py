@@ -8,9 +8,8 @@ from collections import Counter
 from html import escape
 
 from scrapy_biu import limits
-from scrapy_biu.formats.xhtml_names import OpenNames
+from scrapy_biu.formats.xhtml_names import Open, broken_tables, own_name
 from scrapy_biu.markup import tags
-from scrapy_biu.markup.tags import PLAIN_NAME
 from scrapy_biu.markup.text import is_drawn, line_text, strip_unseen
 from scrapy_biu.markup.urls import is_script_url
 from scrapy_biu.model import Box, Comment, Line, Piece, Reading, ancestry
@@ -33,11 +32,11 @@ class XhtmlWriter:
         self.stripped: Counter[str] = Counter()
         self._rules = rules
         self._kept_attributes = _SURVIVING_ATTRIBUTES.union(map(str.lower, rules.keep_attributes))
-        self._names = OpenNames(reading)
+        self._broken_tables = broken_tables(reading)
         self._filled = self._filled_boxes(reading)
         self._parts: list[str] = []
         self._budget = limits.Budget(limits.MAX_XHTML_ATTRIBUTES, "characters in attributes")
-        self._open: list[tuple[Box, str | None]] = []  # each with the name it was written under
+        self._open = [Open(None)]
         self._owed_break = ""  # the markup to end a line with, if no block's tag does so first
 
         for node in reading.nodes:
@@ -72,32 +71,31 @@ class XhtmlWriter:
     def _start(self, box: Box) -> None:
         if box.verdict.action == "drop":
             return
-        if box.verdict.rule:
-            self.stripped[box.verdict.rule] += 1
         # An empty row or cell stays in a table that stays, or the others would move.
-        holds_grid = box.verdict.tag in _GRID_TAGS and self._names.parent in (*_GRID_TAGS, "table")
+        outer = self._open[-1]
+        holds_grid = box.verdict.tag in _GRID_TAGS and outer.nearest in (*_GRID_TAGS, "table")
         is_wanted = box in self._filled or holds_grid
-        if not is_wanted and not box.verdict.rule:
-            self.stripped["empty"] += 1
-        name = self._names.open(box, is_wanted)
-        self._open.append((box, name))
-        if name:
-            self._tag(
-                box, name, f"<{name}{self._attributes(box, name)}{'/' * (name in tags.VOID)}>"
-            )
+        if rule := box.verdict.rule or (None if is_wanted else "empty"):
+            self.stripped[rule] += 1
+        name = own_name(box, outer, self._broken_tables) if is_wanted else None
+        self._open.append(outer.inner(box, name))
+        if name := self._open[-1].name:
+            self._tag(f"<{name}{self._attributes(box, name)}{'/' * (name in tags.VOID)}>")
         elif box.tag == "hr" and self._owed_break and box.verdict.breaks:
             self._owed_break = "<hr/>"
 
     def _end_all_inside(self, parent: Box | None) -> None:
-        while self._open and self._open[-1][0] is not parent:
-            box, name = self._open.pop()
-            self._names.close()
+        while len(self._open) > 1 and self._open[-1].box is not parent:
+            name = self._open[-1].name
             if name and name not in tags.VOID:
-                self._tag(box, name, f"</{name}>")
+                self._tag(f"</{name}>")
+            self._open.pop()
 
-    def _tag(self, box: Box, name: str, markup: str) -> None:
+    def _tag(self, markup: str) -> None:
+        """Write a tag of the innermost open element."""
         self._parts.append(markup)
-        if name in tags.BREAKING and box.verdict.ends_line:
+        box, name, _, _ = self._open[-1]
+        if box and box.verdict.ends_line and name in tags.BREAKING:
             self._owed_break = ""
 
     def _text(self, piece: Piece) -> None:
@@ -109,7 +107,7 @@ class XhtmlWriter:
             if piece.box in self._filled:
                 self._parts.append(_xml_text(piece.text))
             return
-        text, in_textarea = piece.text, self._names.parent == "textarea"
+        text, in_textarea = piece.text, self._open[-1].nearest == "textarea"
         if self._owed_break and is_drawn(text):
             # A textarea can hold no tag, but keeps its newlines.
             self._parts.append("\n" if in_textarea else self._owed_break)
@@ -139,7 +137,7 @@ class XhtmlWriter:
                 self.stripped["attributes"] += 1
             elif self._rules.scripts and _runs_script(attribute, value):
                 self.stripped["scripts"] += 1
-            elif PLAIN_NAME.fullmatch(attribute) and attribute != "xmlns":
+            elif tags.PLAIN_NAME.fullmatch(attribute) and attribute != "xmlns":
                 written.append(f' {attribute}="{escape(_xml_characters(value))}"')
         self._budget.spend(sum(map(len, written)))
         return "".join(written)

@@ -4,8 +4,9 @@ An element becomes a `div`, or loses its tags, where its own tag would mislead a
 result: it would break a line that the page did not, close an element above it, or move its text.
 """
 
+from typing import NamedTuple
+
 from scrapy_biu.markup import tags
-from scrapy_biu.markup.tags import PLAIN_NAME
 from scrapy_biu.model import Box, Reading, ancestry
 
 _ROW_GROUPS = ("thead", "tbody", "tfoot")
@@ -19,77 +20,57 @@ _TABLE_PARENTS = {
 # family's fences stands between them, such as a list between two items.
 _FAMILIES = {
     **dict.fromkeys(tags.HEADINGS, "heading"),
+    **dict.fromkeys(("dd", "dt"), "dd"),
     **{tag: tag for tag in ("li", "form", "a", "button", "nobr", "p", "select", "option", "svg")},
-    "dd": "dd",
-    "dt": "dd",
-    "html": "html",
-    "body": "body",
-    "head": "head",
+    **{tag: tag for tag in ("html", "head", "body")},
 }
 _FENCES = {"li": tags.LISTS | tags.CELLS, "dd": tags.CELLS | {"dl"}, "p": tags.CELLS}
 
 
-class OpenNames:
-    """Chooses each element's name, given the names of the elements that are open around it."""
+class Open(NamedTuple):
+    """An element that has started in the XHTML and not yet ended."""
 
-    def __init__(self, reading: Reading) -> None:
-        self._broken_tables = _broken_tables(reading)
-        # For each open element: the nearest name written, and the families open since a fence.
-        self._stack: list[tuple[str | None, frozenset[str]]] = [(None, frozenset())]
+    box: Box | None
+    name: str | None = None  # without one, its content alone is written
+    nearest: str | None = None  # its name, or else the nearest one above it
+    families: frozenset[str] = frozenset()  # that are open since the last of their fences
 
-    @property
-    def parent(self) -> str | None:
-        """The name of the innermost element that was written and is still open."""
-        return self._stack[-1][0]
-
-    def open(self, box: Box, is_wanted: bool) -> str | None:
-        """The name to write, or `None` to write the content alone."""
-        parent, families = self._stack[-1]
-        name = self._name(box) if is_wanted else None
-        if name and (
-            _FAMILIES.get(name) in families - {"svg"}
-            or parent not in _TABLE_PARENTS.get(name, (parent,))
-        ):
+    def inner(self, box: Box, name: str | None) -> "Open":
+        """An element in this one, under its own name if that can stand here."""
+        is_misplaced = name in _TABLE_PARENTS and self.nearest not in _TABLE_PARENTS[name]
+        if name and (is_misplaced or _FAMILIES.get(name) in self.families - {"svg"}):
             name = "div" if box.verdict.breaks else None
-        if "svg" in families and name in tags.LEAVING_SVG:
-            name = None
-        if name is not None:
-            families = frozenset(f for f in families if name not in _FENCES.get(f, ()))
-            if name in _FAMILIES:
-                families |= {_FAMILIES[name]}
-        self._stack.append((name or parent, families))
-        return name
-
-    def close(self) -> None:
-        self._stack.pop()
-
-    def _name(self, box: Box) -> str | None:
-        tag, verdict = box.verdict.tag, box.verdict
-        if box.parent is None or tag in ("head", "body"):
-            return tag
-        around = box.parent.verdict.inherited
-        if tag in tags.CODE and verdict.inherited.code:
-            if not around.code:
-                return "pre"
-            return "div" if verdict.breaks else None  # a parser drops a newline after <pre>
-        if verdict.action == "unwrap" or (tag == "br" and around.code):  # the newline is text there
-            return None
-        name = tag.lower().replace(":", "-")
-        is_inline_block = tag in tags.BREAKING and not verdict.breaks and not around.never_text
-        if is_inline_block or not PLAIN_NAME.fullmatch(name):
-            return None
-        if box in self._broken_tables or tag == "dialog":  # a dialog without `open` is hidden
-            return "div"
-        if tag == "button" and around.hosts_buttons and not self._hosts_button():
-            return None
-        return name
-
-    def _hosts_button(self) -> bool:
-        parent, families = self._stack[-1]
-        return "heading" in families or parent in tags.BUTTON_HOSTS
+        if not name or ("svg" in self.families and name in tags.LEAVING_SVG):
+            return Open(box, None, self.nearest, self.families)
+        families = frozenset(f for f in self.families if name not in _FENCES.get(f, ()))
+        if name in _FAMILIES:
+            families |= {_FAMILIES[name]}
+        return Open(box, name, name, families)
 
 
-def _broken_tables(reading: Reading) -> set[Box]:
+def own_name(box: Box, outer: Open, broken: set[Box]) -> str | None:
+    """The name that says what a box is, if any does. `broken` are the page's `broken_tables`."""
+    tag, verdict = box.verdict.tag, box.verdict
+    if box.parent is None or tag in ("head", "body"):
+        return tag
+    around = box.parent.verdict.inherited
+    if tag in tags.CODE and verdict.inherited.code:
+        if not around.code:
+            return "pre"
+        return "div" if verdict.breaks else None  # a parser drops a newline after <pre>
+    if verdict.action == "unwrap" or (tag == "br" and around.code):  # the newline is text there
+        return None
+    name = tag.lower().replace(":", "-")
+    is_inline_block = tag in tags.BREAKING and not verdict.breaks and not around.never_text
+    if is_inline_block or not tags.PLAIN_NAME.fullmatch(name):
+        return None
+    if box in broken or tag == "dialog":  # a dialog without `open` is hidden
+        return "div"
+    has_host = "heading" in outer.families or outer.nearest in tags.BUTTON_HOSTS
+    return None if tag == "button" and around.hosts_buttons and not has_host else name
+
+
+def broken_tables(reading: Reading) -> set[Box]:
     """The tables in which a row or cell loses its tags, so that a parser would move its text."""
     broken: set[Box] = set()
     for box in reading.nodes:
@@ -97,9 +78,7 @@ def _broken_tables(reading: Reading) -> set[Box]:
             continue
         parents = _TABLE_PARENTS.get(box.verdict.tag)
         if parents and not (box.verdict.breaks and box.parent.verdict.tag in parents):
-            table = next(
-                above for above in ancestry(box) if above.verdict.tag not in _TABLE_PARENTS
-            )
+            table = next(each for each in ancestry(box) if each.verdict.tag not in _TABLE_PARENTS)
             if table.verdict.tag == "table":
                 broken.add(table)
     return broken

@@ -3,22 +3,20 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from html import escape
-from importlib.resources import files
 from typing import Any, NamedTuple
 
 from scrapy_biu.css.syntax import split_list
-from scrapy_biu.formats.inspector.marks import find_marks
-from scrapy_biu.formats.inspector.naming import Element, chip, excerpt, selector_of, text_of
+from scrapy_biu.formats.html_page import page_start
+from scrapy_biu.formats.inspector.naming import chip, excerpt, selector_of, text_of
 from scrapy_biu.formats.inspector.rows import Rows
 from scrapy_biu.formats.xhtml import XhtmlWriter
 from scrapy_biu.limits import ParseError
 from scrapy_biu.markup.text import counted
-from scrapy_biu.model import Reading
+from scrapy_biu.model import Reading, SourceElement
 from scrapy_biu.reading.verdicts import Verdicts
 from scrapy_biu.units.unit import Unit
 
 _MOST_LISTED = 50
-_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 _SWITCHES = [
     ("deleted", "Deleted text", True),
     ("source", "Scripts and styles", False),
@@ -30,8 +28,6 @@ _NO_SELECTORS = (
     '<p class="note">None. Click a line to see its selectors, and copy one into BIU_DROP, '
     "BIU_UNWRAP, BIU_KEEP or BIU_ROOT.</p>"
 )
-
-CLOSING = "</body></html>\n"
 
 
 class Report(NamedTuple):
@@ -46,18 +42,12 @@ class Report(NamedTuple):
 
 def opening() -> str:
     """What comes before the first page's `article`."""
-    sheet = (files(__package__) / "inspector.css").read_text("utf-8")
     switches = "".join(
         f'<label><input type="checkbox" id="show-{name}"{" checked" * on}> {words}</label>'
         for name, words, on in _SWITCHES
     )
-    return (
-        '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">'
-        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
-        '<meta name="viewport" content="width=device-width"><link rel="icon" href="data:,">'
-        f"<title>scrapy-biu inspector</title><style>{sheet}</style></head>\n"
-        f"<body><nav><b>scrapy-biu</b>{switches}</nav>\n"
-    )
+    start = page_start("scrapy-biu inspector", "formats/inspector/inspector.css")
+    return f"{start}<nav><b>scrapy-biu</b>{switches}</nav>\n"
 
 
 def article(report: Report) -> str:
@@ -65,11 +55,14 @@ def article(report: Report) -> str:
     url, units, reading, verdicts, methods = report
     matches = [(rule, part, verdicts.matched_by(part)) for rule, part in _selectors(verdicts)]
     drops = [(part, found) for rule, part, found in reversed(matches) if rule == "drop"]
-    rows = Rows(reading, verdicts, {element: part for part, found in drops for element in found})
+    dropped_by: dict[SourceElement, str] = {
+        element: part for part, found in drops for element in found
+    }
     values = {name: _value(method) for name, method in methods.items()}
     found = {name: value for name, value in values.items() if not isinstance(value, ParseError)}
-    marks = find_marks(reading, units, found.get("records") or [], found.get("product"))
-    items = "".join(rows.html(units, marks))
+    rows = Rows(reading, units, verdicts, dropped_by)
+    rows.mark(found.get("records", []), found.get("product"))
+    items = "".join(rows.html())
     summary = (
         _tally(counted(len(units), "unit"), "kind", Counter(unit["kind"] for unit in units))
         + _tally("With a green bar", "label", Counter("main content" for u in units if u["main"]))
@@ -101,7 +94,7 @@ def _selectors(verdicts: Verdicts) -> Iterator[tuple[str, str]]:
             yield from ((rule, part) for part in split_list(selector))
 
 
-def _match(rule: str, selector: str, elements: Sequence[Element]) -> str:
+def _match(rule: str, selector: str, elements: Sequence[SourceElement]) -> str:
     if elements:
         result = f'<span class="note">matched {counted(len(elements), "element")}</span>'
     else:
@@ -110,7 +103,7 @@ def _match(rule: str, selector: str, elements: Sequence[Element]) -> str:
     return _details("match", summary, _first_few(elements, _matched))
 
 
-def _matched(element: Element) -> str:
+def _matched(element: SourceElement) -> str:
     return f"<p>{chip(selector_of(element))} <bdi>{escape(text_of(element))}</bdi></p>"
 
 

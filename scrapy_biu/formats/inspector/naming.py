@@ -2,7 +2,6 @@
 
 import re
 from html import escape
-from typing import Protocol, cast
 
 from scrapy_biu.markup.text import line_text
 from scrapy_biu.model import Box, SourceElement
@@ -10,32 +9,13 @@ from scrapy_biu.model import Box, SourceElement
 _LONGEST_SELECTOR = 120
 _LONGEST_TEXT = 300
 _CLASS_NAME = re.compile(r"[^ \t\r\n]+")
-_STEP = re.compile(r"[.#]?(?:\\.|[^.#\\])+")  # a tag, an id or a class
 # An identifier cannot start with a digit or a second hyphen, and cannot be a hyphen alone.
 _NEEDS_ESCAPE = re.compile(r"\A[0-9]|\A-(?![A-Za-z_])|[^A-Za-z0-9_\x80-\U0010ffff-]")
 
 
-class Element(SourceElement, Protocol):
-    """An element that knows its tag. One that a selector matches may have no box to ask."""
-
-    @property
-    def tag(self) -> str: ...
-
-
-def selector_of(element: Element) -> str:
-    """A CSS selector with the element's tag, id and classes.
-
-    A name that cannot be typed or does not fit is left out whole, so the selector still matches.
-    """
-    tag = element.tag
-    classes = _CLASS_NAME.findall(element.attr("class") or "")
-    names = [("#", element.attr("id") or ""), *((".", name) for name in dict.fromkeys(classes))]
-    # Selectors lower the case of a tag, so they cannot name SVG's foreignObject.
-    selector = _identifier(tag) if _can_be_spelt(tag) and tag == tag.lower() else "*"
-    for sign, name in names:
-        if _can_be_spelt(name) and len(selector) + len(name) < _LONGEST_SELECTOR:
-            selector += sign + _identifier(name)
-    return selector
+def selector_of(element: SourceElement) -> str:
+    """A CSS selector with the element's tag, id and classes."""
+    return "".join(_steps(element))
 
 
 def shared_selector(boxes: list[Box]) -> str:
@@ -45,17 +25,12 @@ def shared_selector(boxes: list[Box]) -> str:
     return selector if "." in selector or not parents else f"{_common(parents)} > {selector}"
 
 
-def _common(boxes: list[Box]) -> str:
-    first, *others = (_STEP.findall(selector_of(cast("Element", box.element))) for box in boxes)
-    return "".join(step for step in first if all(step in other for other in others)) or "*"
-
-
 def chip(selector: str) -> str:
     """A selector as HTML, which one click selects whole, to copy."""
     return f'<code class="selector">{escape(selector)}</code>'
 
 
-def text_of(element: Element) -> str:
+def text_of(element: SourceElement) -> str:
     """The start of the element's text, whether or not a reader sees it."""
     if element.tag == "input":
         return excerpt(element.attr("value") or element.attr("placeholder") or "")
@@ -68,18 +43,27 @@ def excerpt(text: str) -> str:
     return f"{line[:_LONGEST_TEXT]}…" if len(line) > _LONGEST_TEXT else line
 
 
+def _common(boxes: list[Box]) -> str:
+    first, *others = (_steps(box.element) for box in boxes)
+    return "".join(step for step in first if all(step in other for other in others)) or "*"
+
+
+def _steps(element: SourceElement) -> list[str]:
+    """Its tag, id and classes. One that cannot be typed or does not fit is left out whole."""
+    tag = element.tag
+    classes = _CLASS_NAME.findall(element.attr("class") or "")
+    names = [("#", element.attr("id") or ""), *((".", name) for name in dict.fromkeys(classes))]
+    # Selectors lower the case of a tag, so they cannot name SVG's foreignObject.
+    steps = [_NEEDS_ESCAPE.sub(_escape, tag) if _can_be_spelt(tag) and tag == tag.lower() else "*"]
+    for sign, name in names:
+        if _can_be_spelt(name) and sum(map(len, steps)) + len(name) < _LONGEST_SELECTOR:
+            steps.append(sign + _NEEDS_ESCAPE.sub(_escape, name))
+    return steps
+
+
 def _can_be_spelt(name: str) -> bool:
     # cssselect misreads an escaped backslash.
     return 0 < len(name) < _LONGEST_SELECTOR and name.isprintable() and "\\" not in name
-
-
-def _identifier(name: str) -> str:
-    r"""A name as CSS spells it.
-
-    >>> print(_identifier("2xl:w-1/2"))
-    \32 xl\:w-1\/2
-    """
-    return _NEEDS_ESCAPE.sub(_escape, name)
 
 
 def _escape(match: re.Match[str]) -> str:
