@@ -200,8 +200,9 @@ def raw_response(name, block):
         (record("b", PRICE[:-4], status="206 Partial Content"), "206"),
         (record("b", gzip.compress(PRICE)), "gzipped, and it has no Content-Encoding"),
         (record("b", bytes(range(256))), "binary data"),
+        (record("b", PRICE, {"Content-Type": "text/xml", "Content-Length": "9999"}), "of 9,999"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_a_part_of_a_page_is_named_and_not_read(read, partial, cause):
     pages, (error,) = read(ABC[0] + partial + ABC[2])

@@ -126,6 +126,8 @@ def test_bad_inputs_are_named_and_skipped(biu, tmp_path, site):
         ("--workers many", "expected a number of processes"),
         ("--url https://example.com/", "--url is for a page on standard input"),
         ("--limit 5", "--limit needs --crawl"),
+        ("--main --whole", "--main does not go with --whole"),
+        ("--diff -s BIU_HISTORY=a.db", "--diff does not go with --history"),
         ("- -", "can be read only once"),
         ("--inspect page.html", "is one of the pages"),
         ("-O a.md --inspect a.md", "is named for two outputs"),

@@ -8,11 +8,11 @@ import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from io import BufferedReader
 from pathlib import Path
-from typing import IO, Any, NamedTuple, cast
+from typing import IO, Any, cast
 from urllib.parse import quote
 
 from scrapy.crawler import Crawler
@@ -21,7 +21,7 @@ from w3lib.url import file_uri_to_path
 
 from scrapy_biu.cli.saved import MHTML_START, SavedSheets, SheetReader, read_mhtml, sheet_in_folder
 from scrapy_biu.cli.tape import GZIP_START, Tape, inflated
-from scrapy_biu.cli.warc import Record, records
+from scrapy_biu.cli.warc import Archive
 from scrapy_biu.limits import ParseError
 from scrapy_biu.sources import check_size
 
@@ -30,6 +30,7 @@ SUFFIXES = (".html", ".htm", ".shtml", ".xhtml", ".mhtml", ".mht", ".warc")
 _BLOCK_SIZE = 64 * 1024
 _SNIFFED = 8 * 1024
 _MHTML_PER_PAGE = 10  # such a file may be so many times the size of a page, for its images
+_CAPTURED = {"warc_id": "warc-record-id", "warc_date": "warc-date"}  # for a page's row
 
 # What is refused by name, by its first bytes. In a folder, it is found by its ending.
 _REFUSED = {
@@ -51,13 +52,6 @@ class InputError(ParseError):
 
 class StoppedError(Exception):
     """A signal came while the command waited for input, of which it has only a part."""
-
-
-class Served(NamedTuple):
-    """What `--url` says: the URL of a folder, or with none, of the page on standard input."""
-
-    url: str
-    folder: Path | None = None
 
 
 @dataclass
@@ -86,13 +80,14 @@ def targets(arguments: list[str]) -> Iterator[Target]:
         yield from sorted(filter(_is_input, found)) or [path]
 
 
+@dataclass
 class Inputs:
-    """Reads targets."""
+    """Reads targets. `url` is that of the `folder`, or with none, of the page on standard input."""
 
-    def __init__(self, crawler: Crawler, max_size: int, served: Served | None) -> None:
-        self._crawler = crawler
-        self._max_size = max_size
-        self._served = served
+    crawler: Crawler
+    max_size: int
+    url: str | None
+    folder: Path | None = None
 
     def of_all(self, targets: list[Target]) -> Iterator[Input | None]:
         """The pages of all targets, each with the share of the whole that it completes."""
@@ -128,31 +123,27 @@ class Inputs:
         for magic, what in _REFUSED.items():
             if re.match(magic, start):
                 raise InputError(f"it is {what}")
-        if not start.lstrip().startswith(b"WARC/"):
-            if not path or _suffix(path) != ".warc":
-                tape.rewind(0)  # for the gzip module, which refuses a page with any damage
-                unzipped = gzip.GzipFile(fileobj=cast("IO[bytes]", tape), mode="rb")
-                yield self._page(unzipped if is_gzip else tape, start, name, path)
-                return
-            if not is_gzip and path.suffix.lower() == ".gz":  # its start is damaged
-                content = Tape(inflated(tape))
-        size = path.stat().st_size if path else 0
-        for record in records(content, self._max_size):
-            page = self._archived(record, name)
-            page.progress = tape.position / size if size else None
-            yield page if page.response or page.error else None
+        is_warc = start.lstrip().startswith(b"WARC/")
+        if is_warc or (path and _suffix(path) == ".warc"):
+            if path and path.suffix.lower() == ".gz" and not (is_gzip or is_warc):
+                content = Tape(inflated(tape))  # its first bytes are damaged
+            size = path.stat().st_size if path else 0
+            for page in self._archived(content, name):
+                yield page and replace(page, progress=tape.position / size if size else None)
+            return
+        if is_gzip:  # start again with the gzip module, which refuses a page with any damage
+            tape.rewind(0)
+            unzipped = gzip.GzipFile(fileobj=cast("IO[bytes]", tape), mode="rb")
+            content = Tape(iter(partial(unzipped.read, _BLOCK_SIZE), b""))
+        yield self._page(content, name, path)
 
-    def _page(
-        self, file: Tape | gzip.GzipFile, start: bytes, name: str, path: Path | None
-    ) -> Input:
-        is_mhtml = MHTML_START.match(start)
-        body = b""
-        while block := file.read(max(len(body), _BLOCK_SIZE)):
-            body += block
-            check_size(body, self._max_size * (_MHTML_PER_PAGE if is_mhtml else 1))
+    def _page(self, content: Tape, name: str, path: Path | None) -> Input:
+        is_mhtml = MHTML_START.match(content.peek(_SNIFFED))
+        limit = self.max_size * (_MHTML_PER_PAGE if is_mhtml else 1)
+        check_size(body := content.read(limit + 1), limit)
         if not body and not path:  # as when the command before the pipe has failed
             raise InputError("it is empty")
-        url, read_sheet = self._place_of(path)
+        url, read_sheet = self._place_of(path) if path else (self.url or "", None)
         if is_mhtml:
             response, read_sheet = read_mhtml(body, url)
         else:
@@ -162,13 +153,10 @@ class Inputs:
         saved = SavedSheets(read_sheet, response.encoding) if read_sheet else None
         return Input(name, response, saved=saved)
 
-    def _place_of(self, path: Path | None) -> tuple[str, SheetReader | None]:
+    def _place_of(self, path: Path) -> tuple[str, SheetReader]:
         """The URL of a saved page, and where its sheets may be."""
-        served = self._served
-        if path is None:
-            return served.url if served else "", None
-        if served and served.folder:
-            folder, base = served.folder, served.url
+        if self.url and self.folder:
+            folder, base = self.folder, self.url
         else:
             path = path.resolve()
             folder, base = path.parent, path.parent.as_uri()
@@ -176,16 +164,15 @@ class Inputs:
         url = base + quote(os.fsencode(path.relative_to(folder).as_posix()))
         return url, partial(sheet_in_folder, folder, base)
 
-    def _archived(self, record: Record, name: str) -> Input:
-        url = f" ({record.url})" if record.url else ""
-        page = Input(f"{name}, record {record.number}{url}")
-        page.capture["warc_id"] = record.fields.get("warc-record-id")
-        page.capture["warc_date"] = record.fields.get("warc-date")
-        try:
-            page.response = record.page(self._crawler)
-        except Exception as error:
-            page.error = error
-        return page
+    def _archived(self, content: Tape, name: str) -> Iterator[Input | None]:
+        for number, (fields, page) in enumerate(Archive(content, self.crawler, self.max_size), 1):
+            url = f" ({fields['url']})" if fields.get("url") else ""
+            record = f"{name}, record {number}{url}"
+            capture = {key: fields.get(header) for key, header in _CAPTURED.items()}
+            if isinstance(page, Exception):
+                yield Input(record, error=page)
+            else:
+                yield Input(record, page, capture=capture) if page else None
 
 
 class _Interruptible:

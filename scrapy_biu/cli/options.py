@@ -12,7 +12,7 @@ from scrapy.utils.misc import load_object
 
 from scrapy_biu.cli.contents import Job
 from scrapy_biu.cli.formats import CHANGE_FORMATS, DOCUMENT_FORMATS, FORMATS, STANDARD_FEEDS
-from scrapy_biu.cli.inputs import STANDARD_INPUT, Served, Target
+from scrapy_biu.cli.inputs import STANDARD_INPUT, Target
 from scrapy_biu.cli.outputs import STANDARD_OUTPUT, Destination
 from scrapy_biu.crawl.logs import cause
 from scrapy_biu.crawl.settings import Config
@@ -66,15 +66,15 @@ def given(opts: Namespace, *names: str) -> dict[str, Any]:
     return {name: value for name, value in values.items() if not (value is None or value is False)}
 
 
-def served_at(arguments: list[str], url: str | None) -> Served | None:
-    if url is None:
-        return None
-    is_folder = len(arguments) == 1 and Path(arguments[0]).is_dir()
-    if not is_folder and STANDARD_INPUT not in arguments:
-        raise ValueError("--url is for a page on standard input, which is named -, or one folder")
-    if "://" not in url:
+def served_folder(arguments: list[str], url: str | None) -> Path | None:
+    """The folder that `--url` is about, unless it is about the page on standard input."""
+    if url is not None and "://" not in url:
         raise ValueError(f"--url needs a whole URL, such as https://example.com/, not {url!r}")
-    return Served(url, Path(arguments[0]) if is_folder else None)
+    if url is None or STANDARD_INPUT in arguments:
+        return None
+    if len(arguments) > 1 or not Path(arguments[0]).is_dir():
+        raise ValueError("--url is for a page on standard input, which is named -, or one folder")
+    return Path(arguments[0])
 
 
 def check_targets(

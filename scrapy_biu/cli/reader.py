@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, Self
 
 from scrapy import Request, Spider
@@ -15,7 +16,7 @@ from w3lib.url import safe_url_string
 
 from scrapy_biu.changes.diff import page_changes
 from scrapy_biu.cli.contents import Contents, Job, contents
-from scrapy_biu.cli.inputs import Input, InputError, Inputs, Served, StoppedError, Target
+from scrapy_biu.cli.inputs import Input, InputError, Inputs, StoppedError, Target
 from scrapy_biu.cli.outputs import Outputs
 from scrapy_biu.cli.report import ProgressBar, say
 from scrapy_biu.completeness import watch_downloads
@@ -134,7 +135,7 @@ class ReadingSpider(Spider):
     name = "biu"
     reader: Reader
     targets: list[Target]
-    served: Served | None
+    served: tuple[str | None, Path | None]  # --url, and the folder that it is about
     pages: int | None  # the most of each list
 
     @classmethod
@@ -148,7 +149,7 @@ class ReadingSpider(Spider):
         config = self.reader.config
         self._in_flight: deque[tuple[Input, Deferred[Outcome]]] = deque()
         with suppress(StoppedError, CloseSpider):
-            for page in Inputs(self.crawler, config.max_size, self.served).of_all(self.targets):
+            for page in Inputs(self.crawler, config.max_size, *self.served).of_all(self.targets):
                 if page:
                     self._in_flight.append((page, self.reader.begin(page)))
                 while len(self._in_flight) > _AHEAD_PER_WORKER * config.workers:

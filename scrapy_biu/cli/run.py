@@ -90,7 +90,7 @@ def _refuse_unknown_options(arguments: list[str]) -> None:
 
 def _spider_arguments(arguments: list[str], opts: Namespace) -> dict[str, Any]:
     if not opts.crawl:
-        served = options.served_at(arguments, opts.url)
+        served = opts.url, options.served_folder(arguments, opts.url)
         return {"targets": list(targets(arguments)), "served": served, "pages": opts.pages}
     given = {"start_urls": arguments, **options.given(opts, *options.CRAWL_OPTIONS)}
     CrawlingSpider(**given)._read_arguments()  # a trial, since Scrapy would only log a mistake

@@ -38,13 +38,13 @@ class Tape:
         self.position = min(wanted, self._buffer_start + len(self._buffer))
         return self.position == wanted
 
-    def skip_to(self, pattern: re.Pattern[bytes]) -> None:
-        """Move on to the next match of a short pattern, or to the end."""
+    def skip_to(self, pattern: re.Pattern[bytes]) -> bool:
+        """Move on to the next match of a short pattern, and return whether there is one."""
         while ahead := self.peek(_STEP + _LONGEST_MATCH):
             if match := pattern.search(ahead):
-                self.skip(match.start())
-                return
+                return self.skip(match.start())
             self.skip(_STEP)
+        return False
 
     def rewind(self, position: int) -> bool:
         """Go back to a position, or as near to it as is possible. Returns whether it got there."""

@@ -1,1 +1,1 @@
-"""`SiteSpider`, which crawls one folder of a site: its scope, its pages and its sitemaps."""
+"""`SiteSpider`, which crawls one folder of a site: its scope, and what its responses say."""

@@ -24,7 +24,7 @@ from scrapy_biu.completeness import check_whole, watch_downloads
 from scrapy_biu.crawl.duplicates import digest, job_state
 from scrapy_biu.crawl.logs import cause, count
 from scrapy_biu.crawl.settings import read_config
-from scrapy_biu.crawl.site import pages, sitemaps
+from scrapy_biu.crawl.site import responses
 from scrapy_biu.crawl.site.scope import Patterns, Scope, clean_url, folder_of, is_other_file
 from scrapy_biu.crawl.tracking import NOT_FOUND, Tracker, tracker_of
 from scrapy_biu.limits import ParseError
@@ -45,7 +45,7 @@ _DEFAULTS = {
     "CONCURRENT_REQUESTS": 8,
     "CONCURRENT_REQUESTS_PER_DOMAIN": 4,
     "COOKIES_ENABLED": False,  # Scrapy would fetch the public suffix list from another host
-    "DOWNLOAD_MAXSIZE": sitemaps.MAX_SIZE,
+    "DOWNLOAD_MAXSIZE": responses.MAX_SITEMAP_SIZE,
     "DOWNLOAD_TIMEOUT": 60,
     "METAREFRESH_MAXDELAY": 10,  # a page that moves on later than that is meant to be read
     "REDIRECT_MAX_TIMES": 10,
@@ -105,7 +105,7 @@ class SiteSpider(Spider):
         crawler.signals.connect(spider._uncount, signals.request_dropped)
         crawler.signals.connect(spider._stop_other_file, signals.headers_received)
         crawler.signals.connect(spider._note_scraped, signals.item_scraped)
-        crawler.signals.connect(spider._ask_for_waiting, signals.spider_idle)
+        crawler.signals.connect(spider._ask_for_the_rest, signals.spider_idle)
         return spider
 
     async def start(self) -> AsyncIterator[Any]:
@@ -151,17 +151,16 @@ class SiteSpider(Spider):
         The folder goes with each request, so a resumed job or another machine knows it too.
         """
         meta |= {"biu_folder": folder, "biu_page": True, "download_maxsize": self._max_size}
+        request = Request(url, self._on_page, errback=self._on_failure, meta=meta)
         # A page that the history knows goes first, and does not count towards the limit.
-        is_known = bool(self._tracker and self._tracker.history.knows(url))
-        if is_known:
-            meta.pop("biu_share", None)
-        return Request(
-            url, self._on_page, errback=self._on_failure, meta=meta, priority=int(is_known)
-        )
+        if self._tracker and self._tracker.history.knows(url):
+            request.priority = 1
+            request.meta.pop("biu_share", None)
+        return request
 
     async def _on_page(self, response: Response) -> AsyncIterator[Any]:
         try:
-            if not pages.may_be_page(response.headers) or why_no_page(response, self._max_size):
+            if not responses.may_be_page(response.headers) or why_no_page(response, self._max_size):
                 self._report(response, "other_file", "it is not an HTML page")
                 return
             check_whole(response)
@@ -171,13 +170,13 @@ class SiteSpider(Spider):
         assert isinstance(response, TextResponse)
         folder = _folder(response)
         self._scope.add(folder)
-        canonical = pages.canonical_url(response)
-        for request in self._follow(filter(None, [canonical, *pages.links(response)]), folder):
+        canonical = responses.canonical_url(response)
+        for request in self._follow(filter(None, [canonical, *responses.links(response)]), folder):
             yield request
         if _is_start(response):
-            for request in self._follow_sitemaps(sitemaps.usual_places(folder), folder):
+            for request in self._follow_sitemaps(responses.usual_sitemaps(folder), folder):
                 yield request
-        if pages.is_noindex(response):
+        if responses.is_noindex(response):
             self._report(response, "noindex", "it is marked noindex")
             if self._tracker:
                 self._tracker.remove_noindex(response)
@@ -218,7 +217,7 @@ class SiteSpider(Spider):
 
     def _put_off(self, response: Response) -> bool:
         """Have a page wait until all others are done, unless it has. Returns whether it waits."""
-        if response.meta.get("biu_has_waited"):
+        if "biu_has_waited" in response.meta:
             return False
         self._progress.waiting.append((response.url, _folder(response)))
         return True
@@ -227,26 +226,24 @@ class SiteSpider(Spider):
         if isinstance(response, Response):
             self._progress.scraped.add(digest(response.url))
 
-    def _ask_for_waiting(self) -> None:
-        """Ask for those pages again when all others are done. Holding them would fill memory."""
-        self._ask_for_known()
-        waiting, self._progress.waiting = self._progress.waiting, []
-        assert self.crawler.engine is not None
-        for url, folder in waiting:
-            request = self._page_request(url, folder, biu_has_waited=True)
-            self.crawler.engine.crawl(request.replace(dont_filter=True))
-        if waiting:
-            raise DontCloseSpider
+    def _ask_for_the_rest(self) -> None:
+        """Ask for the history's pages that no link has led to, and then for those that wait.
 
-    # The pages of a history that no link has led to
-
-    def _ask_for_known(self) -> None:
-        """Ask for the next few of them, if there are any, and keep the spider open."""
+        Those are fetched again, since holding them would fill memory.
+        """
+        requests = [  # each as its own folder, so that the scope stays as it is
+            self._page_request(url, f"{url.partition('?')[0]}/")
+            for url in islice(self._known_urls, _KNOWN_AT_ONCE)
+        ]
+        if not requests:
+            for url, folder in self._progress.waiting:
+                request = self._page_request(url, folder, biu_has_waited=True)
+                requests.append(request.replace(dont_filter=True))
+            self._progress.waiting.clear()
         assert self.crawler.engine is not None
-        urls = list(islice(self._known_urls, _KNOWN_AT_ONCE))
-        for url in urls:  # as its own folder, so that the scope stays as it is
-            self.crawler.engine.crawl(self._page_request(url, f"{url.partition('?')[0]}/"))
-        if urls:
+        for request in requests:
+            self.crawler.engine.crawl(request)
+        if requests:
             raise DontCloseSpider
 
     @cached_property
@@ -275,15 +272,15 @@ class SiteSpider(Spider):
     def _on_sitemap(self, response: Response) -> Iterator[Request]:
         folder = response.meta["biu_folder"]
         self._scope.add(folder)
-        listing = sitemaps.read_listing(response)
-        urls = filter(None, (clean_url(url, response.url) for url in listing.urls))
-        if listing.is_of_sitemaps:
+        urls, are_sitemaps = responses.listed_urls(response)
+        if are_sitemaps:
             return self._follow_sitemaps(urls, folder)
         return self._follow(urls, folder, share=0.5)  # however long it is, links are followed too
 
     # Requests
 
     def _may_ask(self, share: float) -> bool:
+        """Whether less than this share of the allowed requests is used."""
         most = share * REQUESTS_PER_PAGE * self.limit
         if self._progress.requests >= most:
             self._reach_limit(f"{most:,.0f} requests")
@@ -320,7 +317,7 @@ class SiteSpider(Spider):
         meta["biu_checked"] = meta.get("redirect_times")
 
     def _stop_other_file(self, headers: Headers, request: Request) -> None:
-        if "biu_page" in request.meta and not pages.may_be_page(headers):
+        if "biu_page" in request.meta and not responses.may_be_page(headers):
             raise StopDownload(fail=False)  # a redirect or a retry still goes ahead
 
     def _on_failure(self, failure: Any) -> None:
