@@ -5,7 +5,7 @@ from itertools import islice
 
 from turbohtml import Element, Text
 
-from scrapy_biu.markup.nodes import ancestors, class_names, short_text, text_beside
+from scrapy_biu.markup.nodes import ancestors, short_text, text_beside
 from scrapy_biu.markup.text import is_drawn
 from scrapy_biu.reading.meaning import generators
 from scrapy_biu.reading.meaning.marks import Finder, Marks
@@ -75,9 +75,10 @@ def _ends_number(element: Element) -> bool:
 
 def mark_images(page: Finder, marks: Marks) -> None:
     """Read the text of the images that stand for some: emoji, and ticks and crosses in tables."""
-    for image in page.by_tag("img[alt]"):
+    named_emoji = set(page.by_class(generators.EMOJI))
+    for image in page.by_tag("img[alt]:not([alt=''])"):
         alt = (image.attr("alt") or "").strip()
-        is_emoji = _EMOJI.fullmatch(alt) or class_names(image) & generators.EMOJI
+        is_emoji = image in named_emoji or _EMOJI.fullmatch(alt)
         if alt and image not in marks.formulas and (is_emoji or _fills_cell(image)):
             marks.read_as_text(image, alt)
     for icon in page.by_role("img"):
