@@ -23,7 +23,7 @@ _XML_ONLY_SYNTAX = re.compile(
 )
 
 _ATTRIBUTES = r"""(?=[\s/>])(?:[^>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?+)*+>"""
-# One thing that can stand in a head, or before it. Only names ignore case, which is slow.
+# One thing that can stand in a head, or before it. Ignoring case is slow, so only names do.
 _HEAD_PART = re.compile(
     rf"""\s*+(?:
         <!--.*?--> | <[!?](?!--)[^>]*+>
@@ -83,7 +83,7 @@ def _tree(html: str, scripting: bool = False) -> Element:
 def _tree_with_whole_head(html: str) -> Element:
     """The tree of a page, with each `noscript` in its head parsed apart.
 
-    Else a tracking pixel there would start the body, and the title and metas would land in that.
+    Otherwise a tracking pixel there starts the body, and the title and metas after it land there.
     """
     emptied, contents = _without_head_noscripts(html)
     root = _tree(emptied)

@@ -94,11 +94,10 @@ def _make_lines(lines: list[Element], marks: Marks) -> None:
     for line in lines:
         marks.tags[line] = "div"
         nodes = list(line)
+        has_final_break = len(nodes) > 1 and getattr(nodes[-2], "tag", "") == "br"
         if all(_is_blank(node, marks) for node in nodes):
             marks.contents[line] = [*(n for n in nodes if n in marks.decoration), Text("\n")]
-        elif (
-            len(nodes) > 1 and getattr(nodes[-2], "tag", "") == "br" and _is_blank(nodes[-1], marks)
-        ):
+        elif has_final_break and not nodes[-1].text.strip():
             marks.contents[line] = nodes[:-1]  # the newline after a `br` would break it twice
 
 
