@@ -13,7 +13,7 @@ from scrapy_biu.analysis.shared import Analysis
 from scrapy_biu.fields import FIELDS
 from scrapy_biu.formats.chunking.chunks import Chunk, chunks
 from scrapy_biu.formats.chunking.packing import DEFAULT_MAX_CHARS, ChunkOptions
-from scrapy_biu.formats.inspector.document import Report
+from scrapy_biu.formats.inspector.document import article
 from scrapy_biu.formats.markdown import markdown
 from scrapy_biu.formats.tree import build_tree
 from scrapy_biu.formats.xhtml import XhtmlWriter
@@ -285,8 +285,8 @@ def twin(page: Page) -> Page:
     return other
 
 
-def report(page: Page) -> Report:
-    """What the inspector shows of a page. It has the label, whether or not that was asked for."""
+def inspected(page: Page) -> str:
+    """A page as the inspector shows it. It has the label, whether or not that was asked for."""
     page = Page(page._document, page._rules, page._main_content or True, KEYS, page._sheets)
     fields = {name: getattr(page, name) for name in FIELDS if not FIELDS[name].is_whole_page}
-    return Report(page._url or "", page.units, page._reading_with_nodes(), page._verdicts, fields)
+    return article(page._url or "", page.units, page._reading_with_nodes(), page._verdicts, fields)

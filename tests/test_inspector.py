@@ -7,15 +7,14 @@ from parsel import Selector
 
 from scrapy_biu import Rules, parse
 from scrapy_biu.analysis import pairs
-from scrapy_biu.formats.inspector.document import article
-from scrapy_biu.page import report
+from scrapy_biu.page import inspected
 from tests.crawling import EXAMPLE, texts
 
 URL = "https://example.com/page"
 
 
 def inspect(html, sheets=None, **rules):
-    return Selector(article(report(parse(html, URL, Rules(**rules), sheets=sheets))))
+    return Selector(inspected(parse(html, URL, Rules(**rules), sheets=sheets)))
 
 
 def strings(found):

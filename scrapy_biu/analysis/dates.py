@@ -99,6 +99,7 @@ _RECENTLY = re.compile(
     | gisteren | wczoraj | вчера | kemarin | dün ) \b | 刚刚 | 昨天 | 前天 | 半小时前 | 어제""",
     re.VERBOSE | re.I,
 )
+COPYRIGHT_YEAR = r"(?:©|\(c\)|copyright)[ ©]*+(?:\d{4} ?[-–] ?)?\d{4}\b"  # in lower case
 WEEKDAY = re.compile(
     r"\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b"
     r"|\b(?:mon|tue|wed|thu|fri|sat|sun),?\s(?=(?:\w{3,9}\s)?\d)|星期[一二三四五六日天]",

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from scrapy_biu.analysis.dates import relative_times
+from scrapy_biu.analysis.dates import COPYRIGHT_YEAR, relative_times
 from scrapy_biu.markup.text import UNSPACED
 from scrapy_biu.units.unit import Unit
 
@@ -20,7 +20,7 @@ _VIEWS = r"\b(?:views?|reads|hits|aufrufe|vues|vistas|visualizaciones|просм
 _VIEWS += "|浏览|瀏覽|阅读|閱讀|点击|點擊|播放|观看|閲覧|조회수?"
 _COUNTER = re.compile(
     rf"{_NUMBER}\s?[次人回]?(?:{_VIEWS})(?!\s?(?:/|per\b|a\b))"
-    r"|(?:©|\(c\)|copyright)[ ©]*+(?:\d{4} ?[-–] ?)?\d{4}\b"  # its year ticks too
+    rf"|{COPYRIGHT_YEAR}"  # which ticks too
     rf"|(?:{_VIEWS})(?:量|数|數|次数|次數)?\s?[:：(（]?\s?{_NUMBER}",
     re.IGNORECASE,
 )

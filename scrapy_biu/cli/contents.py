@@ -11,10 +11,9 @@ from scrapy_biu.cli.saved import SavedSheets
 from scrapy_biu.crawl.documents import document_row
 from scrapy_biu.crawl.settings import Config
 from scrapy_biu.crawl.tasks import Result, Task, Work
-from scrapy_biu.formats.inspector.document import article
 from scrapy_biu.formats.listing import listing
 from scrapy_biu.formats.markdown import feed_entry
-from scrapy_biu.page import Page, report
+from scrapy_biu.page import Page, inspected
 from scrapy_biu.sources import as_document
 from scrapy_biu.units.unit import main_units
 
@@ -85,7 +84,7 @@ def _chunks(page: Page, url: str | None, job: Job) -> dict[str, Any]:
 _MAKERS: dict[str, Callable[[Page, str | None, Job], object]] = {
     "units": lambda page, url, job: listing(page.units, url or "standard input", job.main_only),
     "xhtml": lambda page, url, job: f"{page.xhtml()}\n",
-    "inspector": lambda page, url, job: article(report(page)),
+    "inspector": lambda page, url, job: inspected(page),
     "markdown": _markdown,
     "biu-markdown": _markdown_feed,
     "biu-chunks": _chunks,

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from html import escape
-from typing import Any, NamedTuple
+from typing import Any
 
 from scrapy_biu.css.syntax import split_list
 from scrapy_biu.formats.html_page import page_start
@@ -30,16 +30,6 @@ _NO_SELECTORS = (
 )
 
 
-class Report(NamedTuple):
-    """What the inspector needs of one page. The reading must come from these verdicts."""
-
-    url: str
-    units: list[Unit]
-    reading: Reading
-    verdicts: Verdicts
-    fields: dict[str, Callable[[], Any]]  # the method that gives each field
-
-
 def opening() -> str:
     """What comes before the first page's `article`."""
     switches = "".join(
@@ -50,17 +40,15 @@ def opening() -> str:
     return f"{start}<nav><b>scrapy-biu</b>{switches}</nav>\n"
 
 
-def article(report: Report) -> str:
-    """One page: its summary, the user's selectors, its fields and its units."""
-    url, units, reading, verdicts, methods = report
+def article(
+    url: str, units: list[Unit], reading: Reading, verdicts: Verdicts, methods: dict[str, Any]
+) -> str:
+    """One page: its summary, the user's selectors, the fields that `methods` give, its units."""
     matches = [(rule, part, verdicts.matched_by(part)) for rule, part in _selectors(verdicts)]
-    drops = [(part, found) for rule, part, found in reversed(matches) if rule == "drop"]
-    dropped_by: dict[SourceElement, str] = {
-        element: part for part, found in drops for element in found
-    }
+    drops = {part: set(found) for rule, part, found in matches if rule == "drop"}
     values = {name: _value(method) for name, method in methods.items()}
     found = {name: value for name, value in values.items() if not isinstance(value, ParseError)}
-    rows = Rows(reading, units, verdicts, dropped_by)
+    rows = Rows(reading, units, verdicts, drops)
     rows.mark(found.get("records", []), found.get("product"))
     items = "".join(rows.html())
     summary = (
@@ -128,33 +116,32 @@ def _field(name: str, value: Any) -> str:
 
 
 def _keys_and_values(value: dict[str, Any]) -> str:
-    values = {key: "; ".join(v) if isinstance(v, list) else v for key, v in value.items()}
-    missing = ", ".join(key for key, v in values.items() if not v)
-    entries = "".join(_entry(key, str(v)) for key, v in values.items() if v)
-    note = f'<p class="note">Not found: {missing}</p>' if missing else ""
+    texts = {key: "; ".join(v) if isinstance(v, list) else v for key, v in value.items()}
+    missing = ", ".join(key for key, text in texts.items() if not text)
+    entries = "".join(
+        f'<dt>{escape(key)}</dt><dd dir="auto">{escape(excerpt(str(text)))}</dd>'
+        for key, text in texts.items()
+        if text
+    )
+    note = f'<p class="note">Not found: {escape(missing)}</p>' if missing else ""
     return f"<dl>{entries}</dl>{note}"
 
 
-def _entry(label: str, value: str) -> str:
-    return f'<dt>{escape(label)}</dt><dd dir="auto">{escape(excerpt(value))}</dd>'
-
-
 def _table(table: dict[str, Any]) -> str:
+    def row(cells: list[str], tag: str) -> str:
+        return f"<tr>{''.join(f'<{tag}>{escape(excerpt(cell))}</{tag}>' for cell in cells)}</tr>"
+
     caption = f"<caption>{escape(table['caption'])}</caption>" if table["caption"] else ""
-    header = _row(table["header"], "th") if table["header"] else ""
-    rows = "".join(_row(row, "td") for row in table["rows"][:_MOST_LISTED])
+    header = row(table["header"], "th") if table["header"] else ""
+    rows = "".join(row(cells, "td") for cells in table["rows"][:_MOST_LISTED])
     return (
         f'<div class="table"><table>{caption}{header}{rows}</table></div>{_left_out(table["rows"])}'
         f'<p class="note">{escape(table["xpath"])}</p>'
     )
 
 
-def _row(cells: list[str], tag: str) -> str:
-    return f"<tr>{''.join(f'<{tag}>{escape(excerpt(cell))}</{tag}>' for cell in cells)}</tr>"
-
-
 def _pair(pair: dict[str, Any]) -> str:
-    return f"<dl>{_entry(pair['label'], pair['value'])}</dl>"
+    return _keys_and_values({pair["label"]: pair["value"]})
 
 
 def _record(record: dict[str, Any]) -> str:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from scrapy_biu.formats.inspector.naming import chip, excerpt, selector_of, shared_selector, text_of
 from scrapy_biu.formats.tree import unit_ranges
 from scrapy_biu.markup.text import counted
-from scrapy_biu.model import Box, Line, Piece, Reading, SourceElement, ancestry
+from scrapy_biu.model import Box, Line, Piece, Reading, ancestry
 from scrapy_biu.reading.verdicts import Verdicts
 from scrapy_biu.units.paths import box_paths
 from scrapy_biu.units.unit import Unit
@@ -32,21 +32,20 @@ class _Row(NamedTuple):
 
 
 class Rows:
-    """Writes one page's rows. `dropped_by` has the user's selector that dropped each element."""
+    """Writes one page's rows. `drops` has what each selector of the `drop` rule matched."""
 
     def __init__(
-        self,
-        reading: Reading,
-        units: list[Unit],
-        verdicts: Verdicts,
-        dropped_by: Mapping[SourceElement, str],
+        self, reading: Reading, units: list[Unit], verdicts: Verdicts, drops: Mapping[str, set[Any]]
     ) -> None:
+        def dropped_by(box: Box) -> str | None:
+            element = verdicts.selectable(box.element)
+            return next((selector for selector in drops if element in drops[selector]), None)
+
         self._reading, self._units, self._verdicts = reading, units, verdicts
         self._name = cache(lambda box: selector_of(verdicts.selectable(box.element)))
-        self._causes = {  # by rule: what dropped or hid the box itself
-            "drop": cache(lambda box: dropped_by.get(verdicts.selectable(box.element))),
-            "hidden": cache(lambda box: verdicts.hidden_by(box.element)),
-        }
+        hidden_by = cache(lambda box: verdicts.hidden_by(box.element))
+        # For these rules, what deleted a box itself.
+        self._causes = {"drop": cache(dropped_by), "hidden": hidden_by}
         self._ranges = unit_ranges(reading)
         self._named: set[Box] = set()  # an element around many units is named at the first
         self._marked: set[int] = set()  # the positions of the units of records and of the price
