@@ -1,5 +1,6 @@
 """Every use of a part of Scrapy that it does not document, and a check that each is there."""
 
+import copy
 import inspect
 import logging
 import weakref
@@ -8,7 +9,7 @@ from contextvars import ContextVar
 from typing import Any, NamedTuple
 
 import scrapy
-from scrapy import Request, Selector
+from scrapy import Item, Request, Selector
 from scrapy.commands.parse import Command as ParseCommand
 from scrapy.core.downloader import Downloader
 from scrapy.core.scraper import Scraper, Slot
@@ -22,7 +23,7 @@ from twisted.python.failure import Failure
 
 logger = logging.getLogger(__name__)
 
-_ATTRIBUTES = [
+_ATTRIBUTES: list[tuple[Any, str]] = [
     (Scraper, "start_itemproc_async"),
     (Scraper, "call_spider_async"),
     (Slot, "MIN_RESPONSE_SIZE"),
@@ -30,6 +31,7 @@ _ATTRIBUTES = [
     (RobotsTxtMiddleware, "robot_parser"),
     (TextResponse, "_cached_selector"),
     (TextResponse, "_cached_ubody"),
+    (Item, "_values"),
 ]
 _PAGES_SINCE_ITEM = "pagecount_since_last_item"
 # Keys of a request's `meta` or of a counter, each with the class that sets it.
@@ -46,8 +48,9 @@ def check_scrapy() -> None:
 
     A crawl can do without one of the keys, so that costs only a warning.
     """
+    instances = {TextResponse: TextResponse("data:,"), Item: Item()}
     for owner, name in _ATTRIBUTES:
-        if not hasattr(TextResponse("data:,") if owner is TextResponse else owner, name):
+        if not hasattr(instances.get(owner, owner), name):
             raise RuntimeError(
                 f"scrapy-biu cannot work with Scrapy {scrapy.__version__}, "
                 f"whose {owner.__name__} has no {name}"
@@ -71,6 +74,13 @@ def set_selector(response: TextResponse, selector: Selector) -> None:
 def set_text(response: TextResponse, text: str) -> None:
     """Tell a response what its body decodes to, which saves decoding it."""
     response._cached_ubody = text
+
+
+def copy_scrapy_item(item: Item) -> Item:
+    """A shallow copy. `item.copy()` would call the class, whose arguments may be its own."""
+    other = copy.copy(item)
+    other._values = item._values.copy()
+    return other
 
 
 def has_own_proxy(request: Request) -> bool:

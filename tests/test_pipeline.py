@@ -1,6 +1,7 @@
 import asyncio
 import copy
 import gc
+import pickle
 import random
 import weakref
 from dataclasses import dataclass, field
@@ -19,7 +20,6 @@ from scrapy.utils.asyncio import is_asyncio_available
 from twisted.internet.task import deferLater
 
 from scrapy_biu import BiuPipeline, NormalizeMiddleware, Unit, parse
-from scrapy_biu.crawl.items import AttachedValues
 from scrapy_biu.scrapy_internals import check_scrapy
 from tests.crawling import ADDON, PIPELINE, PageSpider, Reply, crawl, run_scrapy, texts
 
@@ -112,9 +112,9 @@ def test_scrapy_parse(site, tmp_path):
 
 
 class FollowingSpider(scrapy.Spider):
-    def parse(self, response):
-        yield FrozenData(response.url)
-        yield from response.follow_all(css="a")
+    def parse(self, response, item=None):
+        yield (item := copy.copy(item) or FrozenData(response.url))
+        yield from response.follow_all(css="a", cb_kwargs={"item": item})
 
 
 class WatchingSpider(PageSpider):
@@ -360,7 +360,15 @@ class CarryingSpider(PageSpider):
         yield from response.follow_all(css="a", cb_kwargs={"item": item})
 
 
-@pytest.mark.parametrize("copier", [dict, copy.deepcopy])
+def itself(item):
+    return item
+
+
+def stored(item):
+    return pickle.loads(pickle.dumps(item))  # as by JOBDIR
+
+
+@pytest.mark.parametrize("copier", [itself, dict, copy.deepcopy, stored])
 def test_a_carried_item_gets_its_own_pages_fields(site, copier):
     site.update({f"/{n}": f"<p>page {n}<a href=/{n + 1}></a>" for n in range(20)})
     settings = {**ADDON, "BIU_MARKDOWN_FIELD": "markdown", "BIU_TREE_FIELD": "tree"}
@@ -376,19 +384,35 @@ def test_units_that_the_spider_chose_stay_though_they_equal_an_earlier_pages(sit
     assert [texts(item["bius"]) for item in items] == [["page 0"]] * 2
 
 
-def test_attached_values_are_forgotten_with_their_items():
-    class Units(list):  # which, unlike a list, takes a weak reference
-        pass
+class OwnDict(dict):
+    pass
 
-    attached, kept, references = AttachedValues(), Units(), []
-    attached.add(kept)
-    texts_kept = [f"page {n}" for n in range(1000)]
-    for text in texts_kept:
-        units = Units([{"text": text}])
-        attached.add(units)
-        references.append(weakref.ref(units))
-    assert kept in attached
-    assert sum(reference() is not None for reference in references) < 20
+
+class NamedItem(ScrapyItem):
+    def __init__(self, url):
+        super().__init__(url=url)
+
+
+class KeepingSpider(PageSpider):
+    def parse(self, response):
+        self.__dict__.setdefault("kept", [kind(url="first") for kind in self.types])
+        yield from self.kept
+        yield from response.follow_all(css="a")
+
+
+class AsPlainData:
+    def process_item(self, item):
+        return {"type": type(item), **ItemAdapter(item)}
+
+
+def test_every_type_of_item_can_be_yielded_again(site):
+    site.update({"/": "<p>a<a href=/b></a>", "/b": "<p>b"})
+    types = [OwnDict, NamedItem, Data, FrozenData, FrozenAttrs, Model, FrozenModel]
+    settings = {**ADDON, "ITEM_PIPELINES": {AsPlainData: 200}}
+    items = crawl([site.url()], settings, KeepingSpider, types=types).items
+    assert [(item["type"], item["url"], texts(item["bius"])) for item in items] == [
+        (kind, "first", [text]) for text in "ab" for kind in types
+    ]
 
 
 class AsTextResponse:

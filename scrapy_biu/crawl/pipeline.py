@@ -54,8 +54,8 @@ class _Share:
 class BiuPipeline:
     """Attaches to each item the units of the response whose callback yielded it.
 
-    `Addon` sets it up, and the `BIU_` settings say what it attaches. A page that cannot be parsed
-    gives its items `None`, with a warning and a stat.
+    `Addon` sets it up, and the `BIU_` settings say what it attaches. It fills and passes on a copy
+    of the item. A page that cannot be parsed gives its items `None`, with a warning and a stat.
     """
 
     def __init__(self, crawler: Crawler) -> None:
@@ -70,7 +70,7 @@ class BiuPipeline:
         self._watch = self._segmenter.tracker and FeedWatch(crawler, self._segmenter.tracker)
         self._shares: WeakKeyDictionary[Response, _Share] = WeakKeyDictionary()
         self._page_order = Lock()
-        self._attached = items.AttachedValues()
+        self._given_in_place: list[object] = []  # under `scrapy parse`, which keeps all items
         self._warned: set[object] = set()
         self._brief_items = BriefItems(self._fields)
 
@@ -168,15 +168,21 @@ class BiuPipeline:
         return packed.unpack()
 
     def _fill(self, item: Any, names: list[str], values: dict[str, Any], origin: Origin) -> Any:
+        """A copy of the item, with the values.
+
+        The spider may carry its own item to another page. As that never holds our values, any
+        value that we find in a field is the spider's.
+        """
         values = {name: values.get(name) for name in names}
-        for value in values.values():
-            self._attached.add(value)
-        # `scrapy parse` prints the item that it gave us, not the one we return.
-        return items.with_values(item, values, copy_frozen=not origin.in_parse_command)
+        if origin.in_parse_command:  # it prints the item that it gave us, not the one we return
+            self._given_in_place += values.values()
+        elif names:
+            item = items.copy_of(item)
+        items.fill(item, values)
+        return item
 
     def _is_to_fill(self, item: Any, name: str) -> bool:
-        """Whether the field is empty, or holds what we gave an earlier item."""
-        return items.is_unset(item, name) or ItemAdapter(item)[name] in self._attached
+        return items.is_unset(item, name) or ItemAdapter(item)[name] in self._given_in_place
 
     def _declared_fields(self, item: Any) -> list[str]:
         """Those of our fields that the item's class has. A class that lacks any gets a warning."""
