@@ -11,6 +11,7 @@ from datetime import datetime
 from pathlib import Path
 
 import pytest
+from scrapy import signals
 from scrapy.exceptions import CloseSpider
 from scrapy.extensions.feedexport import FileFeedStorage
 
@@ -295,3 +296,25 @@ def test_a_history_of_version_1_opens(site, tmp_path):
     assert statuses(result.rows) == {"doubtful": "changed", "edited": "changed", "gone": "removed"}
     assert brief(result.changes["edited"]["lines"]) == EDIT
     assert result.changes["same"]["since"].startswith("2026-")
+
+
+class LookingSpider(PageSpider):
+    """Opens the history as soon as the engine stops, before any of the add-on's handlers run."""
+
+    @classmethod
+    def from_crawler(cls, crawler, **kwargs):
+        spider = super().from_crawler(crawler, **kwargs)
+        crawler.signals.connect(spider.look, signals.engine_stopped)
+        return spider
+
+    def look(self):
+        with closing(History(self.settings["BIU_HISTORY"])) as history:
+            self.notes = history.knows(self.urls[0])
+
+
+@pytest.mark.parametrize("settings", [{}, {"FEEDS": {}}, {"TWISTED_REACTOR": None}])
+def test_the_history_is_saved_before_scrapy_closes_its_connections(site, tmp_path, settings):
+    site["/"] = page("a")
+    (tmp_path / "changes.jsonl").touch()
+    result = night(site, tmp_path, spider=LookingSpider, **settings)
+    assert (result.notes, result.problems) == (True, [])

@@ -71,7 +71,13 @@ class FeedWatch:
         crawler.signals.connect(self._count_item, signals.item_scraped)
         crawler.signals.connect(self._forget_page, signals.item_error)
         crawler.signals.connect(self._count_stored, signals.feed_slot_closed)
-        crawler.signals.connect(self._close, signals.engine_stopped)
+        # These come in either order. `engine_stopped` is too late: Scrapy then gives connections
+        # a second to close, and logs an error if a large history takes that time to save.
+        self._awaited = {signals.spider_closed}
+        if exporter:
+            self._awaited.add(signals.feed_exporter_closed)
+        for signal in self._awaited:
+            crawler.signals.connect(self._close, signal)
 
     def _count_item(self, item: Any) -> None:
         filters = self._exporter.filters if self._exporter else {}
@@ -87,7 +93,10 @@ class FeedWatch:
         is_of_changes = isinstance(slot.exporter, ChangesExporter)
         self._unstored[slot.uri_template] -= slot.itemcount + is_of_changes
 
-    def _close(self) -> None:
+    def _close(self, signal: object) -> None:
+        self._awaited.discard(signal)
+        if self._awaited:
+            return
         stats, settings = self._crawler.stats, self._crawler.settings
         assert stats is not None
         has_failed = (
