@@ -100,6 +100,18 @@ def test_items_are_the_same_as_without_workers(site, settings):
     assert item["tables"][0]["header"] == ["Tea", "Price", "Stock"]
 
 
+class CountsItems(PageSpider):
+    def parse(self, response):
+        yield from ({"n": n} for n in range(300))
+
+
+@pytest.mark.parametrize("loop", [{}, {"TWISTED_REACTOR": None}])
+def test_the_items_of_one_page_keep_their_order(site, loop):
+    site["/"] = "<p>a"
+    items = crawl(site.urls, {**WORKERS, **loop}, CountsItems).items
+    assert [item["n"] for item in items] == list(range(300))
+
+
 def test_a_page_past_the_timeout_loses_only_its_units(site):
     site |= {"/long": LONG_PAGE, "/a": "<p>a", "/b": "<p>b"}
     result = crawl(site.urls, {**WORKERS, **ENDLESS, "BIU_TIMEOUT": 2})
@@ -131,7 +143,7 @@ class KillingSpider(PageSpider):
     def kill(self, worker):
         if self.when == "idle":
             worker.kill()
-            wait_until(lambda: has_ended(worker))
+            os.waitid(os.P_PID, worker.pid, os.WEXITED | os.WNOWAIT)  # for all of its threads
             return
 
         def once_busy():

@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.http import Response
+from scrapy.utils.asyncio import call_later
 from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.defer import DeferredLock
 
@@ -22,11 +23,18 @@ from scrapy_biu.sources import Document, load, portable, repaired_tree
 MIN_WAITING_BYTES = 50_000  # with Scrapy's defaults, about a hundred pages may wait
 
 
-class Lock(DeferredLock):
+class Lock:
     """A lock for `async with`, on any of the event loops that Scrapy runs on."""
 
-    async def __aenter__(self) -> None:  # type: ignore[override]
-        await maybe_deferred_to_future(self.acquire())
+    def __init__(self) -> None:
+        self._lock = DeferredLock()
+
+    async def __aenter__(self) -> None:
+        await maybe_deferred_to_future(self._lock.acquire())
+
+    async def __aexit__(self, *error: object) -> None:
+        # Twisted would run the next in line inside `release`, and so overflow the stack.
+        call_later(0, self._lock.release)
 
 
 class Segmenter:
