@@ -4,7 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
-from scrapy_biu.analysis.records.choice import WEIGHTS
+from scrapy_biu.analysis.records import WEIGHTS
 from training.series.examples import made_up_examples, real_examples
 from training.series.fitting import fit
 from training.series.made_up import made_up_pages

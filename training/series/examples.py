@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from scrapy_biu import parse
-from scrapy_biu.analysis.records.choice import own_lines, shortlist
+from scrapy_biu.analysis.records import own_lines, shortlist
 from scrapy_biu.analysis.records.completion import completed
 from scrapy_biu.analysis.records.evidence import Evidence, Run
 from scrapy_biu.markup.urls import resolve

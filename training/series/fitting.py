@@ -13,7 +13,7 @@ SHARES |= {"article": 2, "documentation": 0.5, "product": 0.5}
 
 
 def fit(examples: list[Example], seed: int = 1) -> dict:
-    """The network as `choice.py` reads it.
+    """The network as `scrapy_biu.analysis.records` reads it.
 
     Each page's candidates compete with one another and with "none", whose score is zero.
     """

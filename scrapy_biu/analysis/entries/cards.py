@@ -1,5 +1,6 @@
 """A record taken apart: its elements, and the texts in it that may each be a field."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -9,9 +10,10 @@ from typing import NamedTuple
 from scrapy_biu import limits
 from scrapy_biu.analysis.blocks import Block, ancestors
 from scrapy_biu.analysis.phrases import is_prose
-from scrapy_biu.analysis.records.choice import main_series, own_lines
+from scrapy_biu.analysis.records import main_series, own_lines
 from scrapy_biu.analysis.records.evidence import Run
 from scrapy_biu.analysis.shared import Analysis
+from scrapy_biu.markup.class_names import is_profile_link
 from scrapy_biu.markup.urls import resolve
 from scrapy_biu.model import Box, SourceElement, ancestry
 from scrapy_biu.reading.lines import piece_offsets
@@ -49,10 +51,8 @@ class Card:
     url: Callable[[str | None], str | None]  # makes a link absolute, unless it leads to no page
     elements: list[SourceElement] = field(default_factory=list)
     images: list[Box] = field(default_factory=list)
-
-    def values(self, *attributes: str) -> list[str]:
-        """The values that its elements have for some attributes."""
-        return [value for each in self.elements for value in map(each.attr, attributes) if value]
+    links: dict[str, int] = field(default_factory=dict)  # how many it has to each URL of its own
+    title: Part | None = None
 
 
 def read_cards(page: Analysis) -> list[Card]:
@@ -67,6 +67,7 @@ def read_cards(page: Analysis) -> list[Card]:
         cards.append(Card(page, run, lines, parts, url))
     if cards:
         _deal_elements(page, cards)
+        _deal_links(cards)
     return cards
 
 
@@ -121,3 +122,21 @@ def _deal_elements(page: Analysis, cards: list[Card]) -> None:
 def _is_part_of(block: Block, run: Run) -> bool:
     """Whether a block is in a record. One without a wrapper has a share of its parent."""
     return run.start <= block.start < block.end <= run.end or run != Run.of(run.block)
+
+
+def _deal_links(cards: list[Card]) -> None:
+    """Give each card its own links: none to an author's page, or that many other cards have."""
+    found = []
+    for card in cards:
+        hrefs = [each.attr("href") or "" for each in card.elements if each.tag == "a"]
+        # In a record without a wrapper, a link may be in none of its elements.
+        hrefs = hrefs or [part.box.href or "" for part in card.parts]
+        found.append(Counter(card.url(href) for href in hrefs if not is_profile_link(href)))
+    linked = Counter(url for urls in found for url in urls)
+    for card, urls in zip(cards, found, strict=True):
+        card.links = {url: n for url, n in urls.items() if url and is_rare(linked[url], cards)}
+
+
+def is_rare(count: int, cards: list[Card]) -> bool:
+    """Whether so many cards are few. What more have is the template's, such as "Add to cart"."""
+    return count <= max(1, len(cards) / 3)

@@ -7,8 +7,7 @@ from typing_extensions import TypedDict
 from scrapy_biu import limits
 from scrapy_biu.analysis.pairs.keys import Found
 from scrapy_biu.analysis.pairs.lines import from_lines
-from scrapy_biu.analysis.pairs.rows import from_table
-from scrapy_biu.analysis.pairs.terms import from_terms
+from scrapy_biu.analysis.pairs.structures import from_table, from_terms
 from scrapy_biu.model import Line, Reading
 from scrapy_biu.units.grids import Grid
 from scrapy_biu.units.paths import box_paths

@@ -7,8 +7,10 @@ from scrapy_biu.markup.text import UNSPACED, UNSPACED_CHARACTER
 from scrapy_biu.model import Box, Line
 
 COLONS = (":", "：")
-LONGEST_TERM = 200  # characters of a label that the markup declares, as `dt` and `th` do
-
+# The colon of a time, a ratio, a URL, a C++ name or a word such as "og:title" ends no label.
+LABELS_COLON = re.compile(
+    r"(?<!\d)：|：(?!\d\d(?!\d))|(?<![\d:]):(?!//|:|(?<=[A-Za-z]:)[a-z])|(?<=\d):(?![\d:])"
+)
 LONGEST_LABEL = 60  # characters, numbering and spacing included
 _MOST_WORDS = 5
 _MOST_WORDS_IF_MARKED = 8
@@ -48,10 +50,6 @@ class Found(NamedTuple):
     lines: list[Line]
 
 
-def joined(lines: list[Line]) -> str:
-    return "\n".join(line.text for line in lines)
-
-
 def tidy_label(text: str) -> str:
     """A label without its colon, its numbering, and the spacing between Chinese characters.
 
@@ -65,6 +63,12 @@ def tidy_label(text: str) -> str:
     if text[:1] in "[【" and text[-1:] in "]】":
         text = text[1:-1]
     return text
+
+
+def starts_with_label(text: str) -> bool:
+    """Whether a line's text begins with a label and its colon."""
+    colon = LABELS_COLON.search(text, 0, LONGEST_LABEL + 3)
+    return colon is not None and is_label(text[: colon.start()])
 
 
 def is_label(text: str, is_marked: bool = False) -> bool:

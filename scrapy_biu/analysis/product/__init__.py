@@ -139,10 +139,8 @@ def _gtin(offer: Offer) -> str | None:
 def _image(page: Analysis, offer: Offer) -> str | None:
     """The declared image, or else one near the headline that has the product's name."""
     name = squeezed(page.headline.text or "")
-    shown = [
-        image_source(box) or ""
-        for _, box in offer.embeds("img")
-        if name and name in squeezed((box.element.attr("alt") or "")[:300])
-    ]
+    images = (each.box for each in offer.embeds if name and each.box.tag == "img")
+    named = (box for box in images if name in squeezed((box.element.attr("alt") or "")[:300]))
+    shown = [image_source(box) or "" for box in named]
     declarations = page.declarations
     return declarations.web_url([*offer.declared.values("image"), *shown, declarations.image or ""])

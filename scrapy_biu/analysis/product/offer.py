@@ -1,11 +1,9 @@
 """What a page shows around its headline that a shop would: prices, buttons and labelled values."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
-from operator import attrgetter
 from typing import NamedTuple
 
 from scrapy_biu.analysis.margins import Margins
@@ -48,7 +46,7 @@ class Offer:
     Attributes:
         top: The index of the headline's line.
         lines, owners: All of the page's lines, and the block that owns each.
-        amounts: The amounts of money near the headline.
+        amounts, embeds: The amounts of money, and the images and controls, near the headline.
     """
 
     def __init__(self, page: Analysis) -> None:
@@ -57,6 +55,8 @@ class Offer:
         self.margins = Margins(page)
         self.top = self.margins.top
         self._near = range(max(0, self.top - _ABOVE), min(len(self.lines), self.top + _BELOW))
+        embeds = (each for each in self._embeds if self._near.start <= each.line <= self._near.stop)
+        self.embeds = [*islice(embeds, _MOST_EMBEDS)] if self.lines else []
         found = find_prices(self.lines, self._near.start, self._near.stop)
         # Zero is the total of an empty cart.
         self.amounts = [price for price in found if float(price.amount)][:_MOST_PRICES]
@@ -87,20 +87,13 @@ class Offer:
             for number in self._near
             if len(self.lines[number].text) <= _LONGEST_NOTICE
         ]
-        texts += [(_caption(box), number, box, True) for number, box in self.embeds("button input")]
+        texts += [(_caption(each.box), each.line, each.box, True) for each in self.embeds]
         found = []
         for text, number, box, is_button in texts:
             meaning = _meaning(text.lower(), is_button)
             if meaning and not self.margins.is_elsewhere(max(0, number - is_button)):
                 found.append(Notice(meaning, text.lower(), number, box))
         return found
-
-    def embeds(self, tags: str) -> Iterator[tuple[int, Box]]:
-        """The images or controls near the headline, each with the index of the next line."""
-        first = bisect_left(self._embeds, self._near.start, key=attrgetter("line"))
-        for embed in self._embeds[first : first + _MOST_EMBEDS]:
-            if embed.line <= self._near.stop and embed.box.tag in tags.split() and self.lines:
-                yield embed.line, embed.box
 
     def mentions(self, number: str) -> bool:
         """Whether a number is the value of an input, or ends a line near the headline."""
@@ -140,7 +133,7 @@ def _meaning(text: str, is_button: bool) -> str | None:
 
 
 def _caption(control: Box) -> str:
-    """What a button says. An input says nothing unless it is one."""
+    """What a button says. An input or an image says nothing unless it is one."""
     attr = control.element.attr
     if control.tag == "button":
         text = " ".join(each[:200] for each in islice(control.element.strings, 20))

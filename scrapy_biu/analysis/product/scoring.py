@@ -4,9 +4,9 @@ Each feature has a name and a weight in `weights.json`. Run `training/products.p
 """
 
 import json
-from collections import Counter, defaultdict
+from collections import Counter
 from decimal import Decimal
-from math import exp, log1p
+from math import log1p
 from pathlib import Path
 
 from scrapy_biu.analysis.phrases import is_sentence, width
@@ -37,16 +37,9 @@ def offers_product(page: Analysis) -> bool:
 def choose_price(offer: Offer) -> Price | None:
     """The amount shown that is most likely the price, unless it is likelier that none is."""
     features = price_features(offer, offer.candidates, offer.declared.values("price"))
-    odds = {
-        price: exp(score("price", each))
-        for price, each in zip(offer.candidates, features, strict=True)
-    }
-    # A price is often shown twice, and those are no rivals.
-    totals: defaultdict[Decimal, float] = defaultdict(float)
-    for price, each in odds.items():
-        totals[Decimal(price.amount)] += each
-    best = max(odds, key=lambda each: (totals[Decimal(each.amount)], odds[each]), default=None)
-    return best if best and totals[Decimal(best.amount)] > 1 else None
+    scores = [score("price", each) for each in features]
+    best = max(scores, default=0)
+    return offer.candidates[scores.index(best)] if best > 0 else None
 
 
 def price_features(offer: Offer, prices: list[Price], declared: list[str]) -> list[Features]:

@@ -1,15 +1,60 @@
-"""Pairs from tables: a label's cell with the cell to its right, or the one below it."""
+"""Pairs that the markup sets apart: a term with its definitions, or a cell with the next one."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
 
-from scrapy_biu.analysis.pairs.keys import COLONS, LONGEST_TERM, Found, is_label, tidy_label
-from scrapy_biu.model import Box
+from scrapy_biu.analysis.pairs.keys import COLONS, Found, is_label, starts_with_label, tidy_label
+from scrapy_biu.model import Box, Line, Reading
 from scrapy_biu.units.grids import Grid
 
+_LONGEST_TERM = 200  # characters of a `dt` or a `th`
 _WIDEST_FORM = 6  # columns
 
 Row = list[Box]
+
+
+def from_terms(reading: Reading) -> Iterator[Found]:
+    """The pairs of all description lists."""
+    # The lines of each `dt` and `dd`, without those of a list that is nested in it.
+    parts: defaultdict[Box | None, list[Line]] = defaultdict(list)
+    for line in reading.lines:
+        parts[line.place.entry].append(line)
+    by_list: defaultdict[Box | None, list[Box]] = defaultdict(list)
+    for box in reading.structures:
+        if box.tag in ("dt", "dd"):
+            by_list[box.parent].append(box)
+    for siblings in by_list.values():
+        terms: list[Box] = []
+        for tag, group in groupby(siblings, lambda part: part.tag):
+            boxes = [part for part in group if parts[part]]
+            if tag == "dt":
+                terms = boxes
+            elif terms and boxes:
+                lines = [line for box in boxes for line in parts[box]]
+                yield from _term_pairs([parts[term] for term in terms], lines, boxes[0])
+
+
+def _term_pairs(terms: list[list[Line]], lines: list[Line], box: Box) -> Iterator[Found]:
+    """Several terms may share a value, but one with a colon is a label whose value is missing."""
+    if not _joined(terms[-1]).endswith(COLONS) and _is_titled_box(lines):
+        return
+    value = _joined(lines)
+    for term in terms:
+        label, is_last = _joined(term), term is terms[-1]
+        if len(label) <= _LONGEST_TERM and (is_last or not label.endswith(COLONS)):
+            yield Found(tidy_label(label), value, box, term + lines if is_last else term)
+
+
+def _joined(lines: list[Line]) -> str:
+    return "\n".join(line.text for line in lines)
+
+
+def _is_titled_box(lines: list[Line]) -> bool:
+    """Whether the term only heads a menu, or lines with labels of their own, as in a profile."""
+    links = sum(end - start == len(line.text) for line in lines for _, start, end in line.links)
+    labelled = sum(starts_with_label(line.text) for line in lines)
+    return len(lines) > 1 and (links == len(lines) or labelled >= len(lines) / 2)
 
 
 def from_table(grid: Grid) -> Iterator[Found]:
@@ -85,7 +130,7 @@ def _is_marked(cell: Box, grid: Grid) -> bool:
 def _can_label(cell: Box, grid: Grid) -> bool:
     text = grid.text(cell)
     if cell.verdict.role == "th":
-        return 0 < len(text) <= LONGEST_TERM
+        return 0 < len(text) <= _LONGEST_TERM
     return is_label(text, is_marked=True)
 
 
