@@ -37,11 +37,12 @@ def build_tree(reading: Reading, units: list[Unit]) -> dict[str, Any]:
 
 def unit_ranges(reading: Reading) -> dict[Box, range]:
     """The positions of the units in each box that holds any, in the order of their starts."""
-    lines = list(enumerate(reading.lines, bool(reading.title)))
-    starts: dict[Box, int] = {}
-    stops: dict[Box, int] = {}
-    for position, line in lines:
-        starts |= dict.fromkeys(ancestry(line.box, starts), position)
-    for position, line in reversed(lines):
-        stops |= dict.fromkeys(ancestry(line.box, stops), position + 1)
-    return {box: range(start, stops[box]) for box, start in starts.items()}
+    ranges: dict[Box, range] = {}
+    for position, line in enumerate(reading.lines, bool(reading.title)):
+        for box in reversed([*ancestry(line.box, ranges)]):
+            ranges[box] = range(position, position)
+        ranges[line.box] = range(ranges[line.box].start, position + 1)
+    for box, own in reversed(ranges.items()):  # children before their parents
+        if box.parent and ranges[box.parent].stop < own.stop:
+            ranges[box.parent] = range(ranges[box.parent].start, own.stop)
+    return ranges

@@ -8,7 +8,8 @@ result: it would break a line that the page did not, close an element above it, 
 import re
 from collections import Counter
 from html import escape
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from scrapy_biu import limits
 from scrapy_biu.markup import tags
@@ -43,7 +44,7 @@ _FAMILIES = {
 _FENCES = {"li": tags.LISTS | tags.CELLS, "dd": tags.CELLS | {"dl"}, "p": tags.CELLS}
 
 
-class _Open(NamedTuple):
+class _Open(Struct, gc=False):
     """An element that has started in the XHTML and not yet ended."""
 
     box: Box | None
@@ -96,15 +97,14 @@ class XhtmlWriter:
         """The boxes that the `empty` rule leaves."""
         filled: set[Box] = set()
         for node in reading.nodes:
-            box = None
-            if (isinstance(node, Piece) and _is_written(node) and is_drawn(node.text)) or (
+            if isinstance(node, Box):
+                is_kept = node.verdict.spared or node.tag in ("html", "head", "body")
+                if node.verdict.action != "drop" and (is_kept or not self._rules.empty):
+                    filled.update(ancestry(node, filled))
+            elif (isinstance(node, Piece) and _is_written(node) and is_drawn(node.text)) or (
                 isinstance(node, Comment) and self._keeps(node)
             ):
-                box = node.box
-            elif isinstance(node, Box) and node.verdict.action != "drop":
-                is_skeleton = node.tag in ("html", "head", "body")
-                box = node if node.verdict.spared or is_skeleton or not self._rules.empty else None
-            filled.update(ancestry(box, filled))
+                filled.update(ancestry(node.box, filled))
         return filled
 
     def _start(self, box: Box) -> None:
@@ -154,8 +154,8 @@ class XhtmlWriter:
     def _tag(self, markup: str) -> None:
         """Write a tag of the innermost open element."""
         self._parts.append(markup)
-        box, name, _, _ = self._open[-1]
-        if box and box.verdict.ends_line and name in tags.BREAKING:
+        element = self._open[-1]
+        if element.name in tags.BREAKING and element.box and element.box.verdict.ends_line:
             self._owed_break = ""
 
     def _text(self, piece: Piece) -> None:
