@@ -65,7 +65,7 @@ class Page:
         self._verdicts = Verdicts(
             document.root, rules, document.only, document.base_url, self._sheets
         )
-        self._reading = walk(document.root, self._verdicts, keep_nodes=True)
+        self._reading = walk(document.root, self._verdicts)
         self._analysis = Analysis(self._reading, document.url, document.base_url)
         labels = None
         if main_content and "main" in keys:

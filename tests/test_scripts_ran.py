@@ -44,6 +44,18 @@ class OptionsSpider(PageSpider):
         yield {"url": response.url, "images": images, "own": texts(parse(response).units)}
 
 
+class NoscriptSpider(PageSpider):
+    def parse(self, response):
+        yield {"texts": response.css("noscript ::text").getall(), "html": response.text}
+
+
+def test_text_in_noscript_stays_text(site):
+    site["/"] = "<p>Tea<noscript>&lt;/noscript&gt;&lt;b&gt; &amp;lt;</noscript>"
+    (item,) = crawl(site.urls, {**ADDON, "BIU_SCRIPTS_RAN": True}, NoscriptSpider).items
+    assert item["texts"] == ["</noscript><b> &lt;"]
+    assert "<b>" not in item["html"]
+
+
 def test_a_crawl_can_be_told(site):
     site |= {"/": RENDERED, "/other": RENDERED}
     settings = {**ADDON, "BIU_STYLESHEETS": "linked", "BIU_SCRIPTS_RAN": True}

@@ -1,12 +1,13 @@
 """From any markup, however broken, to the tree that a browser would build."""
 
 import re
+from copy import deepcopy
 from html import escape
 from itertools import islice
 from typing import cast
 
 import turbohtml
-from turbohtml import Element, Text
+from turbohtml import Document, Element, Text
 
 from scrapy_biu import limits
 from scrapy_biu.markup import sniff, tags
@@ -67,6 +68,8 @@ def _parse(html: str, scripts_ran: bool) -> Element:
         root = _tree(html, scripting=True)
         raw = (each for each in root.iter_elements("noscript") if len(each) == 1)
         _fill_noscripts({each: each.text for each in raw if type(each[0]) is Text})
+        if select_each(root, "noscript"):  # Unlike this tree, a copy escapes their text as markup.
+            root = cast("Element", deepcopy(cast("Document", root.parent)).root)
     else:
         root = _tree_with_whole_head(html)
     limits.check(count(root, "/descendant::*"), limits.MAX_ELEMENTS, "elements")
