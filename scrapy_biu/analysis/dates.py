@@ -97,7 +97,7 @@ _RECENTLY = re.compile(
     r"""\b(?: (?:an?|one|a\ few|\d+)\ ?(?:[smhdwy]|(?:sec|second|min|minute|hr|hour|day|wk|week|mo
         |month|yr|year|moment)s?)\ ago | just\ now | yesterday | gestern | ayer | ontem | ieri
     | gisteren | wczoraj | вчера | kemarin | dün ) \b | 刚刚 | 昨天 | 前天 | 半小时前 | 어제""",
-    re.VERBOSE | re.I,
+    re.VERBOSE,
 )
 COPYRIGHT_YEAR = r"(?:©|\(c\)|copyright)[ ©]*+(?:\d{4} ?[-–] ?)?\d{4}\b"  # in lower case
 WEEKDAY = re.compile(
@@ -191,6 +191,8 @@ def first_mention(text: str, language: str | None = None) -> int | None:
 def relative_times(text: str) -> list[tuple[int, int]]:
     """The start and end of each time such as "3 hours ago" or "昨天", in any main language."""
     patterns = (_RECENTLY, _past()) if _DIGIT.search(text) else (_RECENTLY,)
+    # This is far quicker than patterns that ignore case. Only "İ" would become two characters.
+    text = text.replace("İ", "I").lower()
     return sorted({match.span() for pattern in patterns for match in pattern.finditer(text)})
 
 
@@ -306,8 +308,8 @@ def _past() -> re.Pattern[str]:
     """One pattern for all of CLDR's, such as "vor {0} Stunden", grouped by how they start."""
     endings = defaultdict(list)
     for pattern in sorted(_calendars()["past"], key=len, reverse=True):
-        before, number, after = pattern.partition("{0}")
+        before, number, after = pattern.lower().partition("{0}")
         if number:
             endings[before].append(re.escape(after.strip()).replace(r"\.", r"\.?"))
     forms = (rf"{re.escape(start)}\d+ ?(?:{'|'.join(ends)})" for start, ends in endings.items())
-    return re.compile(rf"(?<![a-z\d])(?:{'|'.join(forms)})(?![a-z])", re.I)
+    return re.compile(rf"(?<![a-z\d])(?:{'|'.join(forms)})(?![a-z])")

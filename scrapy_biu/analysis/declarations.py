@@ -15,6 +15,7 @@ from turbohtml import Element, Text
 
 from scrapy_biu.analysis.json_ld import Graph, Thing
 from scrapy_biu.analysis.phrases import agreement, words
+from scrapy_biu.markup.nodes import select_each
 from scrapy_biu.markup.text import line_text
 from scrapy_biu.markup.urls import resolve
 from scrapy_biu.model import Reading, SourceElement
@@ -71,7 +72,7 @@ class Declarations:
         self._root = root = cast("Element", reading.root.element)
         self._base_url = base_url
         self.metas = _metas(root)
-        scripts = root.select('script[type*="ld+json" i]')[:_MAX_ELEMENTS]
+        scripts = select_each(root, 'script[type*="ld+json" i]')[:_MAX_ELEMENTS]
         self.graph = graph = Graph((script.text for script in scripts), base_url)
 
         titles = self.first_metas(_TITLE)
@@ -107,9 +108,9 @@ class Declarations:
     @cached_property
     def canonical_url(self) -> str | None:
         """The absolute URL that the page names as its own."""
-        link = self._root.select_one("link[rel~=canonical i][href]")
-        href = (link.attr("href") or "") if link is not None else ""
-        return _first_web_url([href, *self.first_metas("og:url")], self._base_url)
+        links = select_each(self._root, "link[rel~=canonical i][href]")
+        hrefs = [link.attr("href") or "" for link in links[:1]]
+        return _first_web_url(hrefs + self.first_metas("og:url"), self._base_url)
 
     @cached_property
     def image(self) -> str | None:
@@ -185,7 +186,7 @@ def cleaned(values: Iterable[str]) -> list[str]:
 
 def _metas(root: Element) -> dict[str, list[str]]:
     metas: dict[str, list[str]] = {}
-    for meta in root.select("meta[content]")[:_MAX_ELEMENTS]:
+    for meta in select_each(root, "meta[content]")[:_MAX_ELEMENTS]:
         content = (meta.attr("content") or "").strip()
         if 0 < len(content) <= _MAX_CONTENT:
             for name in {meta.attr("name"), meta.attr("property"), meta.attr("http-equiv")}:

@@ -11,8 +11,8 @@ from scrapy_biu.model import LinkSpan
 _MAX_LINES = 100  # a link to the home page is looked for among the first lines
 _LAST_LINES = 10  # and a copyright line among the last
 _MAX_LENGTH = 80
-_URL = re.compile(r"(?:https?:)?(?://(?:www\.)?([^/?#:]*+)[^/?#]*+)?(.*+)", re.I | re.S)
-_HOME_PATH = re.compile(r"/(?:(?:index|default)\.\w+)?", re.I)
+_HOST = re.compile(r"(?:https?:)?//(?:www\.)?([^/?#:]*+)[^/?#]*+", re.I)
+_HOME = re.compile(rf"(?:{_HOST.pattern}/?|/)(?:(?:index|default)\.\w+)?", re.I)
 _COPYRIGHT = re.compile(
     r"(?:©|版权所有[:：]?)[ ©\d,–-]*+(?P<after>[^.,|©]+?)(?: ?[.,|]| all rights|$)"
     r"|^(?P<before>\w+?) ?版权所有",
@@ -23,6 +23,7 @@ _SEPARATOR = re.compile(
     rf" (?:[-–—·•»«>/~]++|::) | ?(?:[|｜丨]++|(?<= )_) ?"
     rf"|(?<=[{UNSPACED}”]) ?(?:_++|-++|[–<>]) ?| ?(?:_++|-++|[–<>])(?=[{UNSPACED}])"
 )
+# Chinese sites seldom declare their names, but those have a form of their own.
 _CHINESE_SITE = re.compile(r"\w{2,9}(?:(?<!联|并)网|网站|人民政府)")
 _WIDEST_NAME = 16  # a part that is no wider may well be the name of a site or a section
 _LONGEST_LEADING_NAME = 5  # a longer start of a title is a headline, whatever it ends in
@@ -41,12 +42,14 @@ class Site:
     def __init__(
         self, names: list[str], titles: list[str], url: str | None, lines: Sequence[LinkedText]
     ) -> None:
-        self._host = _host_and_path(url or "")[0]
-        names = [*names, *_evident_names(titles), self._host, *self._host.split(".")[-3:-1]]
+        self._host = host[1].lower() if (host := _HOST.match(url or "")) else ""
+        names = [*names, self._host, *self._host.split(".")[-3:-1]]
+        for parts in map(title_parts, titles):
+            ends = [parts[-1], parts[0]] if len(parts[0]) <= _LONGEST_LEADING_NAME else parts[-1:]
+            names += [*filter(_CHINESE_SITE.fullmatch, ends)][:1]
         names += [line.text for line in lines[:_MAX_LINES] if self.is_home_link(line)]
         for line in lines[-_LAST_LINES:]:
-            owner = _COPYRIGHT.search(line.text[:200])
-            if owner:
+            if owner := _COPYRIGHT.search(line.text[:200]):
                 names.append(owner["after"] or owner["before"])
         self._names = {_key(name) for name in names if len(name) <= _MAX_LENGTH} - {""}
 
@@ -59,7 +62,8 @@ class Site:
         if len(line.links) != 1:
             return False
         href, start, end = line.links[0]
-        return end - start == len(line.text) and self._is_home(href)
+        home = _HOME.fullmatch(href, 0, 2000) if end - start == len(line.text) else None
+        return home is not None and self._host in ("", (home[1] or self._host).lower())
 
     def name_in(self, title: str) -> str | None:
         """The end of a title that is the site's name, if one is."""
@@ -80,12 +84,6 @@ class Site:
                 return title[separator.end() :]
         return title
 
-    def _is_home(self, href: str) -> bool:
-        host, path = _host_and_path(href)
-        if host:
-            return self._host in (host, "") and bool(_HOME_PATH.fullmatch(path or "/"))
-        return bool(_HOME_PATH.fullmatch(path))
-
 
 def title_parts(title: str) -> list[str]:
     """A title cut at its separators.
@@ -101,27 +99,6 @@ def main_part(title: str) -> str:
     first, *others = title_parts(title)
     longest = max(others, key=width, default=first)
     return longest if width(longest) > max(1.5 * width(first), _WIDEST_NAME) else first
-
-
-def _evident_names(titles: list[str]) -> list[str]:
-    """The names of Chinese sites, which are seldom declared but have a form of their own.
-
-    >>> _evident_names(["春茶摊晾记_茶坊网", "茶坊接入互联网"])
-    ['茶坊网']
-    """
-    names = []
-    for parts in map(title_parts, titles):
-        if _CHINESE_SITE.fullmatch(parts[-1]):
-            names.append(parts[-1])
-        elif len(parts[0]) <= _LONGEST_LEADING_NAME and _CHINESE_SITE.fullmatch(parts[0]):
-            names.append(parts[0])
-    return names
-
-
-def _host_and_path(url: str) -> tuple[str, str]:
-    match = _URL.fullmatch(url[:2000])
-    assert match  # every part is optional
-    return (match[1] or "").lower(), match[2]
 
 
 def _key(name: str) -> str:

@@ -5,6 +5,7 @@ modules for authors and dates need not tell whose a line is.
 """
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice, takewhile
 
@@ -27,7 +28,6 @@ _MAX_CARD_LINES = 10  # a block with more is a section of the page, and no tease
 _TEASER_WIDTH = 20  # a link as long as this is the title of another page
 
 _FOREIGN = hint_mask("<nav> comments review teasers sidebar trail")
-_BYLINE = hint_mask("author meta")
 _END_OF_TEXT = re.compile(
     r"(?:\d+ )?(?:comments?|repl(?:y|ies)|responses?|thoughts? on .*|(?:customer )?reviews)[\W\d]*"
     r"|(?:related|latest|recent|more|popular) (?:posts|articles|stories|news|from .*):?"
@@ -78,151 +78,93 @@ class Credits:
     """The page's own lines around its headline. Without a headline, all lines are far from it."""
 
     def __init__(self, page: Analysis) -> None:
-        self._lines, self._blocks = page.lines, page.blocks
-        self._has_headline = bool(page.headline.lines)
+        self._lines, self._owners = page.lines, page.blocks.owners
         self._start, self._end = page.headline.lines.start, page.headline.lines.stop
         # The blocks that hold the headline, from the inside out.
-        owner = self._blocks.owners[self._start] if self._has_headline else None
-        self._outer = [*upwards(owner)] or self._blocks.all[:1]
-        self._around = set(ancestry(owner.box if owner else page.reading.root))
+        self._outer = [*upwards(self._owners[self._start])] if self._end else page.blocks.all[:1]
+        self._around = {box for block in self._outer[:1] for box in ancestry(block.box)}
         self._article = next((block for block in self._outer if block.box.tag == "article"), None)
-        self._reach = range(
-            max(0, self._start - _FAR_ABOVE), min(len(self._lines), self._end + _FAR_BELOW)
-        )
-        self._own = self._own_lines()
-        below = (number for number in self._reach if number >= self._end and number in self._own)
-        self._below = [*takewhile(lambda number: not self._ends_text(number), below)]
+        self._is_own_block: dict[Block | None, bool] = dict.fromkeys(self._outer, True)
 
     @cached_property
     def near(self) -> list[Credit]:
         """The short lines below and above the headline, the nearest first."""
-        if not self._has_headline:
-            return []
-        numbers = {*self._opening(), *self._footer(), *self._above_headline()}
-        return sorted(map(self._credit, sorted(numbers, reverse=True)), key=lambda c: c.distance)
+        numbers = [*self._opening(), *self._above_headline()] if self._end else []
+        short = (number for number in numbers if not is_prose(self._lines[number].text))
+        return sorted(map(self._credit, short), key=lambda credit: credit.distance)
 
     @cached_property
     def far(self) -> list[tuple[str, str]]:
         """The lines below the headline, then above it, each as (the text before, its own text)."""
-        above = [n for n in reversed(range(self._reach.start, self._start)) if n in self._own]
-        return [(self._text_before(n), self._lines[n].text) for n in self._below + above]
-
-    @cached_property
-    def timed(self) -> list[Credit]:
-        """The short lines with a `time` element, from the headline to the end of its article."""
-        return [
-            self._credit(number)
-            for number in self._below
-            if any(piece.box.tag == "time" for piece in self._lines[number].pieces)
-            and self._is_in_article(number)
-            and not is_prose(self._lines[number].text)
-        ]
+        above = filter(self._is_own, reversed(range(self._start)[-_FAR_ABOVE:]))
+        numbers = [*self._below(_FAR_BELOW), *above]
+        return [(self._text_before(number), self._lines[number].text) for number in numbers]
 
     def _credit(self, number: int) -> Credit:
         # A byline is more often below, so a line above counts as further away.
-        distance = number - self._end + 1 if number >= self._end else 2 * (self._start - number) + 1
+        distance = max(number - self._end, 2 * (self._start - number)) + 1
         return Credit(self._lines[number], self._text_before(number), distance, self._around)
 
-    def _opening(self) -> list[int]:
-        """The numbers of the short lines from the headline to where the text is under way."""
-        numbers, paragraphs = [], 0
-        for number in self._below:
+    def _below(self, reach: int) -> Iterator[int]:
+        """The numbers of the own lines from the headline to the comments or further reading."""
+        for number in filter(self._is_own, range(self._end, len(self._lines))[:reach]):
             line = self._lines[number]
-            if number >= self._end + _NEAR_BELOW or self._leaves_opening(number, paragraphs):
-                break
-            if not is_prose(line.text):
-                numbers.append(number)
-            elif line.place.kind != "caption":
-                paragraphs += 1
-        return numbers
+            # In a byline, such words only count the comments.
+            if _END_OF_TEXT.fullmatch(line.text, 0, MAX_SHORT_LINE) and (
+                line.place.heading or is_prose(self._text_before(number))
+            ):
+                return
+            yield number
 
-    def _leaves_opening(self, number: int, paragraphs: int) -> bool:
-        """Whether no byline can follow, after this many paragraphs."""
-        line = self._lines[number]
-        if paragraphs > 1 and (line.place.heading or line.place.asides):
-            return True
-        is_past_text = names_neighbour(line.text) or not self._is_in_article(number)
-        return paragraphs == _PARAGRAPHS_BELOW or bool(paragraphs and is_past_text)
-
-    def _is_in_article(self, number: int) -> bool:
-        """Whether a line below the headline is in its `article`, or the page has none."""
-        return self._article is None or number < self._article.end
-
-    def _footer(self) -> list[int]:
-        """The numbers of the short lines in the `footer` of the headline's `article`."""
-        children = self._article.children if self._article else []
-        footers = (child for child in children if child.box.tag == "footer")
-        numbers = (number for footer in footers for number in range(footer.start, footer.end))
-        own = (number for number in numbers if number >= self._end and self._is_short(number))
-        return [*islice(own, _NEAR_ABOVE)]
-
-    def _above_headline(self) -> list[int]:
-        """The numbers of the short lines from the headline up to the site's header or menu."""
-        inner = [block.start for block in self._outer if block.box.tag not in ("html", "body")]
-        numbers = []
-        for number in reversed(range(max(0, self._start - _NEAR_ABOVE), self._start)):
+    def _opening(self) -> Iterator[int]:
+        """The numbers of the lines from the headline to where the text is under way, or over."""
+        paragraphs = 0
+        for number in self._below(_NEAR_BELOW):
             line = self._lines[number]
-            is_adjacent = number == self._start - 1 and line.box.parent in self._around
-            if _is_menu(line) or not (is_adjacent or number >= min(inner, default=self._start)):
-                break
-            if self._is_short(number):
-                numbers.append(number)
-        return numbers
+            is_over = names_neighbour(line.text) or (self._article and number >= self._article.end)
+            is_under_way = paragraphs >= (2 if line.place.heading else _PARAGRAPHS_BELOW)
+            if is_under_way or (paragraphs and is_over):
+                return
+            yield number
+            paragraphs += is_prose(line.text) and line.place.kind != "caption"
 
-    def _is_short(self, number: int) -> bool:
-        return number in self._own and not is_prose(self._lines[number].text)
+    def _above_headline(self) -> Iterator[int]:
+        """The numbers of the lines from the headline up to the site's header or menu."""
+        starts = [block.start for block in self._outer if block.box.tag not in ("html", "body")]
+        numbers = range(min(starts, default=self._start), self._start)[-_NEAR_ABOVE:]
+        up_to_menu = takewhile(lambda number: not _is_menu(self._lines[number]), reversed(numbers))
+        return filter(self._is_own, up_to_menu)
 
     def _text_before(self, number: int) -> str:
-        if number in (0, self._end):
-            return ""
-        line = self._lines[number]
-        before = self._lines[number - 1].text[:MAX_SHORT_LINE]
-        # Outside a table, "作者：" alone on a line is a field that was left empty.
-        is_empty_field = before.endswith("：") and not (line.place.cell or line.box.tag == "dd")
-        return "" if is_empty_field else before
+        return "" if number in (0, self._end) else self._lines[number - 1].text[:MAX_SHORT_LINE]
 
-    def _ends_text(self, number: int) -> bool:
-        """Whether a line heads the comments or further reading. In a byline it only counts them."""
-        line = self._lines[number]
-        if not _END_OF_TEXT.fullmatch(line.text, 0, MAX_SHORT_LINE):
-            return False
-        return bool(line.place.heading) or (not line.links and is_prose(self._text_before(number)))
+    def _is_own(self, number: int) -> bool:
+        """Whether a line is outside comments, teasers, side bars, quotes and code."""
+        owner, known = self._owners[number], self._is_own_block
+        if owner not in known:
+            for block in reversed([*takewhile(lambda each: each not in known, upwards(owner))]):
+                known[block] = known[block.parent] and not self._is_foreign(block)
+        return known[owner] and self._lines[number].place.kind not in ("code", "quote")
 
-    def _own_lines(self) -> set[int]:
-        """The numbers of the lines outside comments, teasers, side bars, quotes and code."""
-        lines, outer = self._lines, set(self._outer)
-        own = {n for n in self._reach if lines[n].place.kind not in ("code", "quote")}
-        cards = {self._teaser_card(number) for number in self._reach if lines[number].links}
-        end = 0  # of the last block that was left out
-        for block in self._blocks.all:
-            if block.start >= end and block not in outer:
-                is_small = block.end - block.start <= _MAX_CARD_LINES
-                if (is_small and block in cards) or self._is_named_foreign(block, is_small):
-                    own.difference_update(range(block.start, end := block.end))
-        return own
-
-    def _is_named_foreign(self, block: Block, is_small: bool) -> bool:
+    def _is_foreign(self, block: Block) -> bool:
         """Whether a block is for other content. A small `aside` by the headline may be a byline."""
-        if block.box.tag == "aside" and not block.markup.hints & _BYLINE:
-            is_in_article = any(above is self._article for above in islice(upwards(block), 4))
+        is_small = block.end - block.start <= _MAX_CARD_LINES
+        if block.box.tag == "aside":
+            is_in_article = self._article in islice(upwards(block), 4)
             return not (is_small and (is_in_article or block.start == self._end))
-        return block.box.tag != "body" and bool(block.markup.hints & _FOREIGN)
+        if block.box.tag != "body" and block.markup.hints & _FOREIGN:
+            return True
+        return is_small and any(self._is_teaser(block, n) for n in range(block.start, block.end))
 
-    def _teaser_card(self, number: int) -> Block | None:
-        """The block that presents another page, if this line has that page's linked title."""
+    def _is_teaser(self, block: Block, number: int) -> bool:
+        """Whether a block presents another page, and has that page's linked title in this line."""
         line = self._lines[number]
-        if not (line.place.heading or line.place.item or line.place.cell):
-            return None
+        is_card = block.box.tag == "article" or block is self._owners[number].parent
+        if not (block.box.verdict.role in ("li", "tr") or (is_card and line.place.heading)):
+            return False
         titles = [line.text[start:end] for href, start, end in line.links[:3] if "#" not in href]
-        is_all_link = line.place.level in (2, 3) and line.place.heading and line.text in titles
-        if not is_all_link and not any(width(title[:100]) >= _TEASER_WIDTH for title in titles):
-            return None
-        owner = self._blocks.owners[number]
-        for block in islice(upwards(owner), 4):
-            role = block.box.verdict.role
-            if role in ("li", "tr") or (block.box.tag == "article" and line.place.heading):
-                return block
-        return owner.parent if line.place.heading else None
+        is_all_link = line.place.heading and line.place.level in (2, 3) and line.text in titles
+        return is_all_link or any(width(title[:100]) >= _TEASER_WIDTH for title in titles)
 
 
 def _is_menu(line: Line) -> bool:

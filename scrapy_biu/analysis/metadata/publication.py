@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterator
 from datetime import date
+from itertools import chain
 from typing import Literal, NamedTuple
 
-from scrapy_biu.analysis.dates import WEEKDAY, find_dates, read_date, url_date
+from scrapy_biu.analysis.dates import find_dates, read_date, url_date
 from scrapy_biu.analysis.declarations import Declarations
 from scrapy_biu.analysis.metadata.credits import Credit, Credits
 from scrapy_biu.analysis.phrases import is_prose, is_sentence, width
-from scrapy_biu.markup.class_names import has_hint
-from scrapy_biu.model import Line
 
 Meaning = Literal["published", "modified", "unlabelled", "other"]
 
@@ -56,58 +55,49 @@ class _Shown(NamedTuple):
     iso: str
     meaning: Meaning
 
+    def refined(self, exact: str) -> "_Shown":
+        """With a `datetime` that is this date, though its day and month may have been swapped."""
+        year, month, day = self.iso[:10].split("-")
+        is_same = exact.startswith((self.iso, f"{year}-{day}-{month}"))
+        return _Shown(exact, self.meaning) if is_same else self
+
 
 def publication_dates(
     data: Declarations, credits: Credits, url: str | None
 ) -> tuple[str | None, str | None]:
     """The dates of publication and of the last change. Neither stands in for the other."""
-    shown = {credit: _near_dates(credit, data.language) for credit in credits.near}
-    entries = [credit for credit, dates in shown.items() if dates and _is_entry(credit.line)]
-    if len(entries) > 2:  # the page lists other pages, each with its date
-        shown = {credit: dates for credit, dates in shown.items() if credit not in entries}
+    texts, language = data.graph.texts, data.language
+
+    def first_date(*sources: list[str]) -> str | None:
+        return next(filter(None, (read_date(value, language) for value in chain(*sources))), None)
+
+    shown = {credit: _near_dates(credit, language) for credit in credits.near}
     near = [each for dates in shown.values() for each in dates]
     beside = [each for credit in shown if credit.is_beside_headline for each in shown[credit]]
-    modified = _declared_change(data) or _first(near, "modified")
+    modified = first_date(
+        texts(data.articles, "dateModified"),
+        data.first_metas(_MODIFIED_METAS),
+        data.own_microdata("dateModified"),
+        texts(data.pages, "dateModified"),
+    ) or _first(near, "modified")
+    declared = first_date(
+        texts(data.articles, "datePublished"),
+        data.first_metas(_PUBLISHED_METAS),
+        data.own_microdata("datePublished", "dateCreated"),
+        texts(data.articles, "dateCreated"),
+    )
+    others = [values[0] for name, values in data.metas.items() if _OTHER_METAS.search(name[-50:])]
     published = (
-        _corrected(_declared_publication(data), _publication(beside))
+        _corrected(declared, _publication(beside))
         or _publication(near)
-        or _declared_for_the_page(data)
+        # When the web page was published is less certain to be when its text was.
+        or first_date(texts(data.pages, "datePublished"), others)
     )
     if not published:
-        far = list(_far_dates(credits.far, data.language))
+        far = list(_far_dates(credits.far, language))
         published = _only(far, "published") or _only(far, "unlabelled") or url_date(url or "")
         modified = modified or _only(far, "modified")
-    if not published:
-        timed = [each for credit in credits.timed for each in _near_dates(credit, data.language)]
-        published = _only(timed, "unlabelled")
     return published, modified
-
-
-def _is_entry(line: Line) -> bool:
-    """Whether a line is an item of a list of links."""
-    return bool(line.links and line.place.item)
-
-
-def _declared_publication(data: Declarations) -> str | None:
-    values = data.graph.texts(data.articles, "datePublished") + data.first_metas(_PUBLISHED_METAS)
-    values += data.own_microdata("datePublished", "dateCreated")
-    return _first_date(values + data.graph.texts(data.articles, "dateCreated"), data.language)
-
-
-def _declared_for_the_page(data: Declarations) -> str | None:
-    """When the web page was published, which is less certain to be when its text was."""
-    others = [values[0] for name, values in data.metas.items() if _OTHER_METAS.search(name[-50:])]
-    return _first_date(data.graph.texts(data.pages, "datePublished") + others, data.language)
-
-
-def _declared_change(data: Declarations) -> str | None:
-    values = data.graph.texts(data.articles, "dateModified") + data.first_metas(_MODIFIED_METAS)
-    values += data.own_microdata("dateModified") + data.graph.texts(data.pages, "dateModified")
-    return _first_date(values, data.language)
-
-
-def _first_date(values: list[str], language: str | None) -> str | None:
-    return next(filter(None, (read_date(value, language) for value in values)), None)
 
 
 def _corrected(declared: str | None, shown: str | None) -> str | None:
@@ -147,23 +137,12 @@ def _near_dates(credit: Credit, language: str | None) -> list[_Shown]:
             continue
         is_shown = any(each.iso[:10] == exact[:10] for each in dates)
         if is_shown or find_dates(" ".join(texts), language):
-            dates = [
-                each._replace(iso=exact) if _is_same(exact, each.iso) else each for each in dates
-            ]
+            dates = [each.refined(exact) for each in dates]
         else:
-            label = text.partition(texts[0])[0] + texts[0]
-            meaning = _meaning(label)
-            if meaning == "unlabelled" and has_hint(box, "modified"):
-                meaning = "modified"
+            meaning = _meaning(text.partition(texts[0])[0] + texts[0])
             if meaning != "unlabelled" or not is_sentence(text):
                 dates.append(_Shown(exact, meaning))
     return dates
-
-
-def _is_same(exact: str, shown: str) -> bool:
-    """Whether a `datetime` is the date that is shown, which may have had day and month swapped."""
-    year, month, day = shown[:10].split("-")
-    return exact.startswith((shown, f"{year}-{day}-{month}"))
 
 
 def _far_dates(lines: list[tuple[str, str]], language: str | None) -> Iterator[_Shown]:
@@ -183,11 +162,12 @@ def _dates_in(before: str, text: str, language: str | None) -> Iterator[_Shown]:
         if found.start == 0 and width(before) <= 20 and not any(map(str.isdigit, before)):
             label = before
         meaning = _meaning(label)
-        rest = text[: found.start] + text[found.end :]
-        if meaning == "unlabelled" and is_sentence(text) and width(rest) > 12:
+        if (
+            meaning == "unlabelled"
+            and is_sentence(text)
+            and len(text) > found.end - found.start + 6
+        ):
             meaning = "other"  # a sentence that tells of that day
-        elif meaning == "unlabelled" and "T" not in found.iso and _is_greeting(rest):
-            meaning = "other"
         yield _Shown(found.iso, meaning)
         start = found.end
 
@@ -200,9 +180,3 @@ def _meaning(label: str) -> Meaning:
         for match in pattern.finditer(label[-_LABEL_LENGTH:])
     ]
     return max(found)[1] if found else "unlabelled"
-
-
-def _is_greeting(beside_date: str) -> bool:
-    """Whether this is how Chinese sites show the reader's day: its weekday and its lunar date."""
-    weekday = beside_date.partition("农历")[0].strip()
-    return not weekday.isascii() and WEEKDAY.fullmatch(weekday) is not None
