@@ -17,19 +17,17 @@ _INLINE_WRAPPERS = 3
 
 def nodes_under(top: Node, skipped_tags: Container[str]) -> Iterator[Node]:
     """A node and those inside it, in document order, without the elements of some tags."""
-    # Stepping from node to node is much quicker than starting one of the parser's iterators.
-    ahead: list[Node | None] = [top]
-    while ahead:
-        node = ahead.pop()
-        if node is None:
-            continue
-        if node is not top:
-            ahead.append(node.next_sibling)
-        if type(node) is not Element:
-            yield node
-        elif node.tag not in skipped_tags:
-            yield node
-            ahead.append(node[0] if len(node) else None)
+    unread: list[Iterator[Node]] = [iter([top])]  # in each open element
+    while unread:
+        for node in unread[-1]:
+            if type(node) is not Element:
+                yield node
+            elif node.tag not in skipped_tags:
+                yield node
+                unread.append(iter(node))
+                break
+        else:
+            unread.pop()
 
 
 def select_each(root: Element, *selectors: str) -> list[Element]:

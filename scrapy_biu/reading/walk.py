@@ -55,6 +55,9 @@ def walk(root: Element, verdicts: Verdicts, keep_nodes: bool = False) -> Reading
                         builder.end_code_row(box, place, always=tag == "br")
                 name = verdict.name_test
                 position = seen[name] = seen[name] + 1 if name in seen else 1
+                has_content = verdict.action != "drop" and (len(node) or verdict.has_other_content)
+                if not (has_content or verdict.role or verdict.is_embed or keep_nodes):
+                    continue
                 child = Box(tag, node, box, verdict, position, place, box.href)
                 if keep_nodes:
                     nodes.append(child)
@@ -64,7 +67,7 @@ def walk(root: Element, verdicts: Verdicts, keep_nodes: bool = False) -> Reading
                     structures.append(child)
                 elif verdict.is_embed:
                     builder.add_embed(child)
-                if verdict.action != "drop" and (len(node) or verdict.has_other_content):
+                if has_content:
                     stack.append((unread, seen, owner))
                     if verdict.role:
                         place = _place_inside(child, verdict.role)

@@ -29,7 +29,7 @@ def _item_markers(reading: Reading) -> dict[Box | None, str]:
             if marker:
                 found[box] = marker
             else:
-                lists[list_, latest.get((list_, level - 1))].append(box)
+                lists[list_, latest.get((list_, level - 1)) if level > 1 else None].append(box)
     for (list_, _), items in lists.items():
         numbering = list_ and _numbering(list_, "1" if list_.tag == "ol" else None)
         if not list_ or not numbering:

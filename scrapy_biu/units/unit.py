@@ -78,7 +78,7 @@ def build_units(
             _paths(lines, budget) if "xpath" in keys else nothing,
             markers(reading) if "marker" in keys else nothing,
             line_links(lines, base_url, budget) if "links" in keys else nothing,
-            line_cells(lines, grids, budget) if "cell" in keys else nothing,
+            line_cells(lines, grids, budget) if grids else nothing,
             labels or nothing,
             strict=False,
         )
