@@ -17,11 +17,16 @@ from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.httpproxy import HttpProxyMiddleware
 from scrapy.downloadermiddlewares.robotstxt import RobotsTxtMiddleware
 from scrapy.extensions.closespider import CloseSpider
+from scrapy.extensions.feedexport import FeedExporter
 from scrapy.http import Response, TextResponse
 from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.python.failure import Failure
 
 logger = logging.getLogger(__name__)
+
+FORBIDDEN_BY_ROBOTS = "Forbidden by robots.txt"  # only its message tells this `IgnoreRequest`
+_PAGES_SINCE_ITEM = "pagecount_since_last_item"
+_MIN_WAITING_BYTES = 50_000  # with Scrapy's defaults, about a hundred pages may wait
 
 _ATTRIBUTES: list[tuple[Any, str]] = [
     (Scraper, "start_itemproc_async"),
@@ -33,20 +38,21 @@ _ATTRIBUTES: list[tuple[Any, str]] = [
     (TextResponse, "_cached_ubody"),
     (Item, "_values"),
 ]
-_PAGES_SINCE_ITEM = "pagecount_since_last_item"
-# Keys of a request's `meta` or of a counter, each with the class that sets it.
-_KEYS = [
+# Keys, messages and attributes of instances, each with the class whose methods use it.
+_WORDS = [
     (ParseCommand, "_callback"),
     (HttpProxyMiddleware, "_scheme_proxy"),
     (CloseSpider, _PAGES_SINCE_ITEM),
     (CloseSpider, "itemcount"),
+    (RobotsTxtMiddleware, FORBIDDEN_BY_ROBOTS),
+    *((FeedExporter, name) for name in ("feeds", "exporters", "filters", "uri_template")),
 ]
 
 
 def check_scrapy() -> None:
     """Raise `RuntimeError` if this Scrapy lacks an attribute that we use.
 
-    A crawl can do without one of the keys, so that costs only a warning.
+    Most crawls can do without one of the words, so that costs only a warning.
     """
     instances = {TextResponse: TextResponse("data:,"), Item: Item()}
     for owner, name in _ATTRIBUTES:
@@ -55,10 +61,10 @@ def check_scrapy() -> None:
                 f"scrapy-biu cannot work with Scrapy {scrapy.__version__}, "
                 f"whose {owner.__name__} has no {name}"
             )
-    for owner, key in _KEYS:
-        methods = filter(inspect.isfunction, vars(owner).values())
-        if not any(key in method.__code__.co_consts for method in methods):
-            logger.warning("scrapy-biu expects %s to set the key %r", owner.__module__, key)
+    for owner, word in _WORDS:
+        codes = (method.__code__ for method in filter(inspect.isfunction, vars(owner).values()))
+        if not any(word in code.co_consts + code.co_names for code in codes):
+            logger.warning("scrapy-biu expects %s to use %r", owner.__module__, word)
 
 
 def cached_selector(response: Response) -> Selector | None:
@@ -76,10 +82,11 @@ def set_text(response: TextResponse, text: str) -> None:
     response._cached_ubody = text
 
 
-def copy_scrapy_item(item: Item) -> Item:
-    """A shallow copy. `item.copy()` would call the class, whose arguments may be its own."""
+def copy_item(item: Any) -> Any:
+    """A shallow copy. `Item.copy` would call the item's class, whose arguments may be its own."""
     other = copy.copy(item)
-    other._values = item._values.copy()
+    if isinstance(item, Item):
+        other._values = item._values.copy()
     return other
 
 
@@ -88,9 +95,16 @@ def has_own_proxy(request: Request) -> bool:
     return "proxy" in request.meta and not request.meta.get("_scheme_proxy")
 
 
-def set_min_response_size(crawler: Crawler, size: int) -> None:
-    """Have every response count for at least `size` towards `SCRAPER_SLOT_MAX_ACTIVE_SIZE`."""
-    _engine(crawler).scraper.slot.MIN_RESPONSE_SIZE = size
+def limit_waiting_pages(crawler: Crawler) -> None:
+    """Have Scrapy stop downloading while many pages wait for workers or sheets.
+
+    It does so when the bodies that it holds are too large in all. But even a tiny page holds trees
+    and tasks, so we raise the least that a response counts for. The pages that wait when a crawl
+    closes still give items, so it gets no more than it wants.
+    """
+    wanted = crawler.settings.getint("CLOSESPIDER_ITEMCOUNT")
+    share = crawler.settings.getint("SCRAPER_SLOT_MAX_ACTIVE_SIZE") // wanted if wanted > 0 else 0
+    _engine(crawler).scraper.slot.MIN_RESPONSE_SIZE = max(_MIN_WAITING_BYTES, share)
 
 
 def excuse_waiting_items(crawler: Crawler) -> None:

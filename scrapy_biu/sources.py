@@ -23,6 +23,15 @@ if TYPE_CHECKING:
     from scrapy.http import Request, Response
 
 
+class Markup(NamedTuple):
+    """A page that is decoded, but not yet parsed."""
+
+    text: str
+    is_xhtml: bool
+    url: str | None
+    scripts_ran: bool = False
+
+
 @dataclass(frozen=True)
 class Document:
     """A page that is ready to be read."""
@@ -32,20 +41,14 @@ class Document:
     base_url: str
     scripts_ran: bool = False
     only: Element | None = None  # the one element to read, if the source was a `Selector`
+    markup: Markup | None = None  # what the middleware parsed, unless the spider changed the tree
 
     def __reduce__(self) -> tuple[object, ...]:
+        if self.markup:  # parsing again is quicker than pickling a tree
+            return as_document, (self.markup,)
         # turbohtml's pickles tidy the spaces in `class`, which an XPath may be testing.
         classes = [element.attr("class") for element in self.root.select("[class]")]
-        return _unpickled, (self.root.parent, classes, self.url, self.scripts_ran)
-
-
-class Markup(NamedTuple):
-    """A page that is decoded, but not yet parsed."""
-
-    text: str
-    is_xhtml: bool
-    url: str | None
-    scripts_ran: bool = False
+        return _unpickled, (self.root.parent, classes, self.url, self.base_url, self.scripts_ran)
 
 
 def load(
@@ -57,7 +60,7 @@ def load(
     """Parse a source, unless the middleware or parsel has already. See `Rules.scripts_ran`."""
     if isinstance(source, (str, bytes)):
         check_size(source, max_size)
-        text = source if isinstance(source, str) else _decode(source)
+        text = source if isinstance(source, str) else html_to_unicode(None, source)[1]
         return as_document(Markup(text, sniff.is_xhtml(text), url, bool(scripts_ran)))
     if isinstance(source, Selector):
         return _load_selector(source, url, bool(scripts_ran))
@@ -66,11 +69,22 @@ def load(
     if not isinstance(source, Response):
         kind = type(source).__name__
         raise TypeError(f"parse() takes a str, bytes, a response or one Selector, not {kind}")
-    check_whole(source)
-    url, scripts_ran = url or source.url, did_scripts_run(source, source.request, scripts_ran)
-    if tree := repaired_tree(source):
-        return _document(tree.current(), url, scripts_ran)
-    return as_document(_markup_of(source, url, max_size, scripts_ran))
+    return as_document(read_response(source, max_size, scripts_ran, url))
+
+
+def read_response(
+    response: Response, max_size: int, scripts_ran: bool | None = None, url: str | None = None
+) -> Markup | Document:
+    """The tree that the middleware built for a response, or else its markup."""
+    check_whole(response)
+    url, scripts_ran = url or response.url, did_scripts_run(response, response.request, scripts_ran)
+    if tree := repaired_tree(response):
+        root = tree.current()
+        markup = None if tree.html is None else Markup(tree.html, False, url, scripts_ran)
+        return Document(root, url, base_url(root, url), scripts_ran, markup=markup)
+    check_size(response.body, max_size)
+    text = getattr(response, "text", None) or html_to_unicode(None, response.body)[1]
+    return Markup(text, is_xhtml(response, text), url, scripts_ran)
 
 
 def repaired_tree(response: Response) -> SharedTree | None:
@@ -91,30 +105,12 @@ def did_scripts_run(response: Response, request: Request | None, told: bool | No
     return ("playwright" in response.flags or is_cached) and are_on
 
 
-def portable(
-    response: Response, max_size: int, scripts_ran: bool | None = None
-) -> Markup | Document:
-    """A response in a form to send to another process.
-
-    Parsing again is quicker than pickling a tree, so only one that the spider changed is sent.
-    """
-    check_whole(response)
-    scripts_ran = did_scripts_run(response, response.request, scripts_ran)
-    tree = repaired_tree(response)
-    if tree is None:
-        return _markup_of(response, response.url, max_size, scripts_ran)
-    root = tree.current()
-    if tree.html is None:
-        return _document(root, response.url, scripts_ran)
-    return Markup(tree.html, False, response.url, scripts_ran)
-
-
 def as_document(source: Markup | Document) -> Document:
     """Parse what is still markup."""
     if isinstance(source, Document):
         return source
     root = parse_html(source.text, xhtml=source.is_xhtml, scripts_ran=source.scripts_ran)
-    return _document(root, source.url, source.scripts_ran)
+    return Document(root, source.url, base_url(root, source.url), source.scripts_ran)
 
 
 def check_size(source: str | bytes, max_size: int) -> None:
@@ -153,29 +149,15 @@ def is_xhtml(response: Response, text: str) -> bool:
     return served_as.endswith("xml") if served_as else sniff.is_xhtml(text)
 
 
-def _document(root: Element, url: str | None, scripts_ran: bool) -> Document:
-    return Document(root, url, base_url(root, url), scripts_ran)
-
-
-def _unpickled(tree: Any, classes: list[str], url: str | None, scripts_ran: bool) -> Document:
+def _unpickled(tree: Any, classes: list[str], *others: Any) -> Document:
     for element, value in zip(tree.root.select("[class]"), classes, strict=True):
         element.attrs["class"] = value
-    return _document(tree.root, url, scripts_ran)
-
-
-def _markup_of(response: Response, url: str, max_size: int, scripts_ran: bool) -> Markup:
-    check_size(response.body, max_size)
-    text = getattr(response, "text", None) or _decode(response.body)
-    return Markup(text, is_xhtml(response, text), url, scripts_ran)
+    return Document(tree.root, *others)
 
 
 def _media_type(response: Response) -> str:
     header = response.headers.get("Content-Type") or b""
     return header.decode("latin-1").partition(";")[0].strip().lower()
-
-
-def _decode(body: bytes) -> str:
-    return html_to_unicode(None, body)[1]
 
 
 def _load_selector(selector: Selector, url: str | None, scripts_ran: bool) -> Document:

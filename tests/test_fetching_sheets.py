@@ -15,7 +15,7 @@ from scrapy.exceptions import DropItem
 from tldextract import TLDExtract
 from w3lib.http import basic_auth_header
 
-from scrapy_biu.crawl.stylesheets.downloads import DownloadCache
+from scrapy_biu.crawl.sheet_requests import DownloadCache
 from scrapy_biu.css.limits import MAX_IMPORT_DEPTH, MAX_SHEET_SIZE, MAX_SHEETS
 from tests.crawling import ADDON, PageSpider, Reply, crawl, texts
 
@@ -311,7 +311,7 @@ class FillsCache(PageSpider):
 
         async def download():
             self.notes.append(url)
-            return "x" * 10_000
+            return "sheet", 10_000
 
         for url in [*map(str, range(2000)), "1999", "0"]:
             await cache.get(url, download)

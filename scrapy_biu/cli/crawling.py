@@ -17,9 +17,9 @@ from scrapy_biu.cli.reader import Outcome, Reader
 from scrapy_biu.cli.report import say, summary
 from scrapy_biu.crawl.addon import add_middleware
 from scrapy_biu.crawl.logs import cause
-from scrapy_biu.crawl.segmenter import MIN_WAITING_BYTES, Lock
 from scrapy_biu.crawl.site.spider import SiteSpider
-from scrapy_biu.scrapy_internals import set_min_response_size
+from scrapy_biu.crawl.workers import Lock
+from scrapy_biu.scrapy_internals import limit_waiting_pages
 
 # These log an error for what `_tell` says in one line.
 _NOISY_LOGGERS = ("scrapy.downloadermiddlewares.retry", "scrapy.downloadermiddlewares.robotstxt")
@@ -53,7 +53,7 @@ class CrawlingSpider(SiteSpider):
         return super().from_crawler(crawler, *args, **kwargs)
 
     async def start(self) -> AsyncIterator[Any]:
-        set_min_response_size(self.crawler, MIN_WAITING_BYTES)  # few pages wait for a worker
+        limit_waiting_pages(self.crawler)
         async for request in super().start():
             yield request
 

@@ -11,7 +11,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 from urllib.request import url2pathname
 
-from scrapy_biu.crawl.duplicates import digest
+from scrapy_biu.crawl.tasks import digest
 
 # Windows allows 260 characters in a whole path, and most systems 255 bytes in a name.
 _LONGEST_NAME = 100  # bytes

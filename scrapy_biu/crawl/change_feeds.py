@@ -13,8 +13,9 @@ from scrapy.http import Response
 
 from scrapy_biu.changes.diff import PageChanges
 from scrapy_biu.changes.report import json_lines, report
-from scrapy_biu.crawl.logs import logger, warn
-from scrapy_biu.crawl.tracking import Tracker, cache_warning, known_url, tracker_of
+from scrapy_biu.crawl.logs import log, logger
+from scrapy_biu.crawl.segmenter import tracker_of
+from scrapy_biu.crawl.tracking import Tracker, cache_warning, known_url
 
 
 class ChangesExporter(BaseItemExporter):
@@ -67,7 +68,7 @@ class FeedWatch:
                 options.update(store_empty=True, batch_item_count=0)  # a removal is no item
                 self._unstored[uri] += 1  # so it must be stored even without items
         if warning := cache_warning(crawler.settings):
-            warn(crawler, warning)
+            log(crawler, warning)
         crawler.signals.connect(self._count_item, signals.item_scraped)
         crawler.signals.connect(self._forget_page, signals.item_error)
         crawler.signals.connect(self._count_stored, signals.feed_slot_closed)

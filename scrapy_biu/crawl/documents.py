@@ -1,22 +1,20 @@
 """The feeds with a row for each page: `biu-documents` and `biu-parquet`."""
 
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import IO, Any, get_type_hints
 from weakref import WeakSet
 
 from itemadapter import ItemAdapter
 from scrapy.http import Response
 
-from scrapy_biu.crawl.duplicates import digest
-from scrapy_biu.crawl.feeds import JsonLinesExporter, page_url
+from scrapy_biu.crawl.feeds import JsonLinesExporter, Row, page_url
+from scrapy_biu.crawl.tasks import digest
 from scrapy_biu.formats import markdown
 from scrapy_biu.scrapy_internals import current_origin
 from scrapy_biu.units.unit import Unit
 
 logger = logging.getLogger(__name__)
-
-Row = dict[str, Any]
 
 _GROUP_SIZE = 8_000_000  # characters in a row group, which is held in memory until it is written
 _ROW_SIZE = 2_000  # what a row takes besides its text, as characters
@@ -42,15 +40,12 @@ class DocumentsExporter(JsonLinesExporter):
         self._links, self._images = links, images
         self._written: WeakSet[Response] = WeakSet()
 
-    def export_row(self, row: Row) -> None:
-        self._file.write(self._line(row))
-
     def finish_exporting(self) -> None:
         super().finish_exporting()
         if self._has_field and not self._config.metadata_field:
             logger.warning("The %s feed has no metadata: set BIU_METADATA_FIELD", self.format)
 
-    def _texts(self, item: ItemAdapter, units: list[Unit]) -> Iterator[str]:
+    def _export(self, item: ItemAdapter, units: list[Unit]) -> None:
         response = current_origin().response()
         if response not in self._written:
             self._written.update([] if response is None else [response])
@@ -60,7 +55,6 @@ class DocumentsExporter(JsonLinesExporter):
             )
             metadata = item.get(self._config.metadata_field or "") or {}
             self.export_row(document_row(page_url(item), text, metadata, {}))
-        return iter(())
 
 
 class ParquetExporter(DocumentsExporter):

@@ -4,7 +4,6 @@ import bz2
 import codecs
 import csv
 import gzip
-import io
 import json
 import lzma
 import re
@@ -17,7 +16,7 @@ from typing import IO, Any
 from scrapy.extensions.postprocessing import PostProcessingManager
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
-to_json = ScrapyJSONEncoder(ensure_ascii=False).encode
+_to_json = ScrapyJSONEncoder(ensure_ascii=False).encode
 
 _START_SIZE = 64 * 1024
 # The formats of Scrapy's post-processing plugins, by their first bytes.
@@ -57,24 +56,23 @@ class FeedFile:
         """Write text. A character that the encoding lacks becomes an escape such as `\\xa9`."""
         self._file.write(self._encoder.encode(text))
 
+    def write_json(self, value: object) -> None:
+        """Write a line of JSON, which reads back the same in any encoding."""
+        line = _to_json(value)
+        if self.encoding != "utf-8" and not self._survives(line):
+            lost = (char for char in set(line) if not self._survives(char))
+            line = line.translate({ord(char): json.dumps(char)[1:-1] for char in lost})
+        self.write(f"{line}\n")
 
-class JsonEscapes(dict[int, str]):
-    """A table for `str.translate` that escapes what an encoding lacks, or would change.
+    def write_csv(self, values: Iterable[object]) -> None:
+        """Write a row of CSV. If a cell holds a semicolon or a tab, all are quoted."""
+        cells = list(map(csv_cell, values))
+        quote_all = any(";" in text or "\t" in text for text in cells)
+        csv.writer(self, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL).writerow(cells)
 
-    Shift JIS, for one, writes a yen sign as a backslash.
-
-    >>> print("茶 ©".translate(JsonEscapes("gbk")))
-    茶 \\u00a9
-    """
-
-    def __init__(self, encoding: str) -> None:
-        self._encoding = encoding
-
-    def __missing__(self, code: int) -> str:
-        char = chr(code)
-        read_back = char.encode(self._encoding, "ignore").decode(self._encoding, "ignore")
-        self[code] = char if read_back == char else json.dumps(char)[1:-1]
-        return self[code]
+    def _survives(self, text: str) -> bool:
+        """Whether the encoding has this text. Shift JIS, for one, writes ¥ as a backslash."""
+        return text.encode(self.encoding, "ignore").decode(self.encoding, "ignore") == text
 
 
 def csv_cell(value: object) -> str:
@@ -90,18 +88,9 @@ def csv_cell(value: object) -> str:
     if isinstance(value, Number):
         return str(value)
     if isinstance(value, (list, tuple, Mapping)):
-        value = to_json(value) if value else ""
+        value = _to_json(value) if value else ""
     text = _INNER_FORMULA.sub(r"\g<0>'", str(value))
     return f"'{text}" if _FORMULA.match(text) else text
-
-
-def csv_line(cells: Iterable[str]) -> str:
-    """One row of CSV. If a cell holds a semicolon or a tab, all are quoted."""
-    cells = list(cells)
-    quote_all = any(";" in text or "\t" in text for text in cells)
-    written = io.StringIO()
-    csv.writer(written, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL).writerow(cells)
-    return written.getvalue()
 
 
 def _old_start(file: object) -> bytes:

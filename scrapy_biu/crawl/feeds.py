@@ -3,7 +3,8 @@
 import csv
 import io
 import logging
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
+from dataclasses import fields
 from typing import IO, Any, Self
 
 from itemadapter import ItemAdapter
@@ -13,16 +14,18 @@ from scrapy.utils.misc import load_object
 
 from scrapy_biu.analysis.headline import Headline
 from scrapy_biu.crawl.change_feeds import ChangesExporter, ReportExporter
-from scrapy_biu.crawl.feed_files import FeedFile, JsonEscapes, csv_cell, csv_line, to_json
+from scrapy_biu.crawl.feed_files import FeedFile, csv_cell
 from scrapy_biu.crawl.settings import Config, read_config
 from scrapy_biu.formats import markdown
 from scrapy_biu.formats.chunking import chunks
-from scrapy_biu.formats.chunking.packing import DEFAULT_MAX_CHARS, ChunkOptions
+from scrapy_biu.formats.chunking.packing import ChunkOptions
 from scrapy_biu.formats.headings import stored_headline
 from scrapy_biu.scrapy_internals import current_origin
 from scrapy_biu.units.unit import Unit, main_units
 
 logger = logging.getLogger(__name__)
+
+Row = dict[str, Any]
 
 
 class _UnitExporter(BaseItemExporter):
@@ -39,24 +42,20 @@ class _UnitExporter(BaseItemExporter):
         try:
             super().__init__(**kwargs)
         except TypeError as error:
-            raise ValueError(
-                f"The {self.format} feed has wrong item_export_kwargs. {error}"
-            ) from None
+            raise self._error(f"has wrong item_export_kwargs. {error}") from None
         self._file = FeedFile(file, self.encoding or "utf-8")
         self._config = config
         self._has_field: set[bool] = set()  # whether each item so far had the units' field
         if self.needs_units and not config.has_units:
-            raise ValueError(f"The {self.format} feed needs the units, but BIU_FIELD is None")
+            raise self._error("needs the units, but BIU_FIELD is None")
         if main_only not in (None, True, False):
             raise ValueError(f"main_only must be True or False, not {main_only!r}")
         self._main_only = self.main_by_default if main_only is None else main_only
         if main_only and not config.main_content:
-            raise ValueError(f"The {self.format} feed's main_only needs BIU_MAIN_CONTENT = True")
+            raise self._error("needs BIU_MAIN_CONTENT = True for main_only")
         needed = [*self.needed_keys, *(["main"] if self._main_only and config.main_content else [])]
         if missing := [key for key in needed if key not in self._config.unit_fields]:
-            raise ValueError(
-                f"The {self.format} feed needs {', '.join(missing)} in BIU_UNIT_FIELDS"
-            )
+            raise self._error(f"needs {', '.join(missing)} in BIU_UNIT_FIELDS")
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, file: IO[bytes], **kwargs: Any) -> Self:
@@ -67,8 +66,7 @@ class _UnitExporter(BaseItemExporter):
         self._has_field.add(self._config.field in adapter or not has_units)
         units: Any = adapter.get(self._config.field) if has_units else []
         if not has_units or (isinstance(units, list) and units and isinstance(units[0], dict)):
-            for text in self._texts(adapter, units):
-                self._file.write(text)
+            self._export(adapter, units)
 
     def finish_exporting(self) -> None:
         if self._has_field == {False}:
@@ -79,12 +77,11 @@ class _UnitExporter(BaseItemExporter):
                 self._config.field,
             )
 
-    def _texts(self, item: ItemAdapter, units: list[Unit]) -> Iterator[str]:
-        """What to write for an item, piece by piece: rows repeat its fields, however large."""
+    def _export(self, item: ItemAdapter, units: list[Unit]) -> None:
         raise NotImplementedError
 
-    def _chosen(self, units: list[Unit]) -> list[Unit]:
-        return main_units(units) if self._main_only else units
+    def _error(self, problem: str) -> ValueError:
+        return ValueError(f"The {self.format} feed {problem}")
 
     def _headline(self, item: ItemAdapter, units: list[Unit]) -> Headline:
         """The page's headline, which is the title in the item's metadata if it has that."""
@@ -98,28 +95,31 @@ class _RowExporter(_UnitExporter):
 
     needs_units = False
 
-    def _parts(self, item: ItemAdapter, units: list[Unit]) -> list[dict[str, Any]]:
+    def export_row(self, row: Row) -> None:
+        raise NotImplementedError
+
+    def _parts(self, item: ItemAdapter, units: list[Unit]) -> list[Row]:
         return [
             {"position": position, **unit}
             for position, unit in enumerate(units)
             if not self._main_only or unit.get("main") is not False
         ]
 
-    def _rows(self, item: ItemAdapter, units: list[Unit]) -> Iterator[dict[str, Any]]:
-        parts = self._parts(item, units) if self._config.has_units else [{}]
+    def _export(self, item: ItemAdapter, units: list[Unit]) -> None:
+        config = self._config
+        parts = self._parts(item, units) if config.has_units else [{}]
         if not parts:
             return
+        left_out = config.item_fields.keys() - {config.metadata_field} if config.has_units else ()
         shared = {
             f"item_{name}" if name in parts[0] else name: self._value(item, name)
             for name in item.field_names()
-            if name not in self._config.item_fields
-            or name == self._config.metadata_field
-            or not self._config.has_units
+            if name not in left_out
         }
         columns = self._columns(list(parts[0]))
         for part in parts:
             row = shared | part
-            yield {title: row.get(name) for name, title in columns.items()} if columns else row
+            self.export_row({title: row.get(name) for name, title in columns.items()} or row)
 
     def _value(self, item: ItemAdapter, name: str) -> Any:
         if name not in item:
@@ -128,13 +128,13 @@ class _RowExporter(_UnitExporter):
 
     def _columns(self, part_keys: list[str]) -> dict[str, str]:
         """The feed's `fields`, in which the units' own field stands for all of a part's keys."""
-        fields = self.fields_to_export or ()
+        wanted = self.fields_to_export or ()
         columns: dict[str, str] = {}
-        for name in fields:
+        for name in wanted:
             if name == self._config.field:
                 columns |= {key: key for key in part_keys}
             else:
-                columns[name] = fields[name] if isinstance(fields, Mapping) else name
+                columns[name] = wanted[name] if isinstance(wanted, Mapping) else name
         return columns
 
 
@@ -143,16 +143,8 @@ class JsonLinesExporter(_RowExporter):
 
     format = "biu-jsonl"
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self._escapes = JsonEscapes(self._file.encoding)
-
-    def _texts(self, item: ItemAdapter, units: list[Unit]) -> Iterator[str]:
-        return map(self._line, self._rows(item, units))
-
-    def _line(self, row: dict[str, Any]) -> str:
-        line = f"{to_json(row)}\n"
-        return line if self._file.encoding == "utf-8" else line.translate(self._escapes)
+    def export_row(self, row: Row) -> None:
+        self._file.write_json(row)
 
 
 class CsvExporter(_RowExporter):
@@ -171,15 +163,18 @@ class CsvExporter(_RowExporter):
         if self._file.is_new and self._file.encoding == "utf-8":
             self._file.write("\ufeff")
 
-    def _texts(self, item: ItemAdapter, units: list[Unit]) -> Iterator[str]:
-        for number, row in enumerate(self._rows(item, units)):
-            if not self._header:
-                self._header = self._old_header(list(row)) or list(row)
-                if self._writes_header:
-                    yield csv_line(map(csv_cell, self._header))
-            if number == 0:
-                self._warn_of_left_out(row)
-            yield csv_line(csv_cell(row.get(name)) for name in self._header)
+    def export_row(self, row: Row) -> None:
+        if not self._header:
+            self._header = self._old_header(list(row)) or list(row)
+            if self._writes_header:
+                self._file.write_csv(self._header)
+        if left_out := row.keys() - self._header - self._left_out:
+            self._left_out |= left_out
+            logger.warning(
+                "The biu-csv feed has no column for %s: name all columns in the feed's fields",
+                ", ".join(sorted(left_out)),
+            )
+        self._file.write_csv(map(row.get, self._header))
 
     def _old_header(self, names: list[str]) -> list[str]:
         """The columns of the file that is being appended to, if its first line names any."""
@@ -188,14 +183,6 @@ class CsvExporter(_RowExporter):
         # A first line of data may hold a word such as "text" too, but hardly half of the names.
         is_header = 2 * len(by_title.keys() & titles) >= min(len(names), len(titles))
         return [by_title.get(title, title) for title in titles] if is_header else []
-
-    def _warn_of_left_out(self, row: dict[str, Any]) -> None:
-        if new := row.keys() - self._header - self._left_out:
-            self._left_out |= new
-            logger.warning(
-                "The biu-csv feed has no column for %s: name all columns in the feed's fields",
-                ", ".join(sorted(new)),
-            )
 
 
 class ChunksExporter(JsonLinesExporter):
@@ -206,31 +193,18 @@ class ChunksExporter(JsonLinesExporter):
     needed_keys = chunks.NEEDED_KEYS
     main_by_default = True
 
-    def __init__(
-        self,
-        *args: Any,
-        max_chars: int = DEFAULT_MAX_CHARS,
-        max_tokens: int | None = None,
-        count_tokens: str | Callable[[str], int] | None = None,
-        markdown: bool = False,
-        links: bool = True,
-        images: bool = True,
-        min_chars: int = 0,
-        ids: bool = False,
-        **kwargs: Any,
-    ) -> None:
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        names = [option.name for option in fields(ChunkOptions)]
+        options = {name: kwargs.pop(name) for name in names if name in kwargs}
         super().__init__(*args, **kwargs)
-        if isinstance(count_tokens, str):
+        if isinstance(options.get("count_tokens"), str):
             try:
-                count_tokens = load_object(count_tokens)
+                options["count_tokens"] = load_object(options["count_tokens"])
             except (ImportError, NameError, ValueError) as error:
                 raise ValueError(f"count_tokens cannot be imported: {error}") from None
-        assert not isinstance(count_tokens, str)
-        self._options = ChunkOptions(
-            max_chars, max_tokens, count_tokens, markdown, links, images, min_chars, ids
-        )
+        self._options = ChunkOptions(**options)
 
-    def _parts(self, item: ItemAdapter, units: list[Unit]) -> list[dict[str, Any]]:
+    def _parts(self, item: ItemAdapter, units: list[Unit]) -> list[Row]:
         url, headline = page_url(item), self._headline(item, units)
         found = chunks.chunks(units, url, self._options, self._main_only, headline=headline)
         return [{"position": position, **chunk} for position, chunk in enumerate(found)]
@@ -242,8 +216,9 @@ class TextExporter(_UnitExporter):
     format = "biu-text"
     needed_keys = ("text",)
 
-    def _texts(self, item: ItemAdapter, units: list[Unit]) -> Iterator[str]:
-        return (unit["text"].replace("\n", "\\n") + "\n" for unit in self._chosen(units))
+    def _export(self, item: ItemAdapter, units: list[Unit]) -> None:
+        for unit in main_units(units) if self._main_only else units:
+            self._file.write(unit["text"].replace("\n", "\\n") + "\n")
 
 
 class MarkdownExporter(_UnitExporter):
@@ -253,9 +228,9 @@ class MarkdownExporter(_UnitExporter):
     needed_keys = markdown.NEEDED_KEYS
     main_by_default = True
 
-    def _texts(self, item: ItemAdapter, units: list[Unit]) -> Iterator[str]:
+    def _export(self, item: ItemAdapter, units: list[Unit]) -> None:
         text = markdown.markdown(units, self._main_only, headline=self._headline(item, units))
-        yield markdown.feed_entry(text, page_url(item))
+        self._file.write(markdown.feed_entry(text, page_url(item)))
 
 
 def page_url(item: ItemAdapter) -> str | None:

@@ -25,9 +25,9 @@ def count(crawler: Crawler, name: str, amount: int = 1) -> None:
     crawler.stats.inc_value(f"biu/{name}", amount)
 
 
-def warn(crawler: Crawler, message: str, *args: object) -> None:
-    """Log a warning for the crawler's spider."""
-    logger.warning(message, *args, extra={"spider": crawler.spider})
+def log(crawler: Crawler, message: str, *args: object, level: int = logging.WARNING) -> None:
+    """Log a line for the crawler's spider."""
+    logger.log(level, message, *args, extra={"spider": crawler.spider})
 
 
 def cause(error: Exception) -> str:
@@ -42,25 +42,19 @@ def report_failure(crawler: Crawler, response: Response, error: Exception) -> No
         count(crawler, f"skipped/{error._reason}")
     else:
         count(crawler, f"errors/{type(error).__name__}")
-    warn(crawler, "Cannot parse %s: %s", response.url, cause(error))
+    log(crawler, "Cannot parse %s: %s", response.url, cause(error))
 
 
-class BriefItems(logging.Filter):
-    """Shortens our fields in the line that Scrapy logs for an item, as in `<120 units>`.
+def shorten_item(fields: Mapping[str, Field], record: logging.LogRecord) -> bool:
+    """A log filter that shortens our fields in Scrapy's line for an item, as in `<120 units>`.
 
     A filter, unlike a log formatter, takes no setting and works beside the project's own.
     """
-
-    def __init__(self, fields: Mapping[str, Field]) -> None:
-        super().__init__()
-        self._nouns = {name: field.noun for name, field in fields.items() if field.noun}
-
-    def filter(self, record: logging.LogRecord) -> bool:
-        if isinstance(record.args, dict) and is_item(item := record.args.get("item")):
-            adapter = ItemAdapter(item)
-            if any(adapter.get(name) is not None for name in self._nouns):
-                record.args = {**record.args, "item": _BriefItem(item, self._nouns)}
-        return True
+    if isinstance(record.args, dict) and is_item(item := record.args.get("item")):
+        adapter = ItemAdapter(item)
+        if any(field.noun and adapter.get(name) is not None for name, field in fields.items()):
+            record.args = {**record.args, "item": _BriefItem(item, fields)}
+    return True
 
 
 @dataclass(repr=False)
@@ -68,18 +62,19 @@ class _BriefItem:
     """An item whose short form is worked out only if a handler prints the record."""
 
     item: Any
-    nouns: Mapping[str, str]
+    fields: Mapping[str, Field]
 
     def __repr__(self) -> str:
         values = ItemAdapter(self.item).items()
-        shown = {name: _brief(value, self.nouns.get(name)) for name, value in values}
+        shown = {name: _brief(value, self.fields.get(name)) for name, value in values}
         if isinstance(self.item, Mapping):
             return "{" + ", ".join(f"{name!r}: {value}" for name, value in shown.items()) + "}"
         arguments = ", ".join(f"{name}={value}" for name, value in shown.items())
         return f"{type(self.item).__name__}({arguments})"
 
 
-def _brief(value: object, noun: str | None) -> str:
+def _brief(value: object, field: Field | None) -> str:
+    noun = field and field.noun
     if noun and isinstance(value, (list, str)):
         return f"<{len(value)} {noun}{'s' * (len(value) != 1)}>"
     return f"<{noun}>" if noun and isinstance(value, dict) else repr(value)

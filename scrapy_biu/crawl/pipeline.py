@@ -1,31 +1,35 @@
 """The item pipeline, which gives each item the units of its page."""
 
 import logging
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Self
 from weakref import WeakKeyDictionary
 
 from itemadapter import ItemAdapter, is_item
+from scrapy import Item
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 from scrapy.http import Response
 from scrapy.utils.defer import deferred_from_coro, maybe_deferred_to_future
 
 from scrapy_biu.completeness import watch_downloads
-from scrapy_biu.crawl import items
 from scrapy_biu.crawl.change_feeds import FeedWatch
 from scrapy_biu.crawl.feeds import check_feeds
-from scrapy_biu.crawl.logs import BriefItems, count, failed, report_failure, warn
-from scrapy_biu.crawl.segmenter import MIN_WAITING_BYTES, Lock, Segmenter
+from scrapy_biu.crawl.logs import count, failed, log, report_failure, shorten_item
+from scrapy_biu.crawl.segmenter import Segmenter
 from scrapy_biu.crawl.settings import enabled_config
 from scrapy_biu.crawl.tasks import Packed, Result, packed_values
 from scrapy_biu.crawl.tracking import UNCHANGED
+from scrapy_biu.crawl.workers import Lock
 from scrapy_biu.scrapy_internals import (
     Origin,
     check_scrapy,
+    copy_item,
     current_origin,
     excuse_waiting_items,
-    set_min_response_size,
+    limit_waiting_pages,
     track_origins,
 )
 from scrapy_biu.sources import why_no_page
@@ -39,6 +43,7 @@ _REPEATED = (
     "Many items come from %s, and each carries all of that page's units. "
     'Set BIU_ATTACH = "first" to give them to the first item alone.'
 )
+_UNDECLARED = "%s has no field for scrapy-biu to fill. Add to the class: %s"
 
 
 @dataclass
@@ -72,7 +77,7 @@ class BiuPipeline:
         self._page_order = Lock()
         self._given_in_place: list[object] = []  # under `scrapy parse`, which keeps all items
         self._warned: set[object] = set()
-        self._brief_items = BriefItems(self._fields)
+        self._brief_items = partial(shorten_item, self._fields)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -81,7 +86,7 @@ class BiuPipeline:
     def open_spider(self) -> None:
         track_origins(self._crawler)
         if self._waits:
-            _limit_waiting_pages(self._crawler)
+            limit_waiting_pages(self._crawler)
             excuse_waiting_items(self._crawler)
         _ITEM_LOGGER.addFilter(self._brief_items)
 
@@ -94,7 +99,7 @@ class BiuPipeline:
         origin = current_origin()
         if origin.option is False or not is_item(item):
             return item
-        names = [name for name in self._declared_fields(item) if self._is_to_fill(item, name)]
+        names = self._fields_to_fill(item)
         if not (names or self._config.deduplicate or self._config.history):
             return item
         response = origin.response()
@@ -151,7 +156,7 @@ class BiuPipeline:
         count(self._crawler, "units", share.packed.units)
         for name, cause in result.failures.items():
             count(self._crawler, f"failed_fields/{name}")
-            warn(self._crawler, "Cannot give the %s of %s: %s", name, response.url, cause)
+            log(self._crawler, "Cannot give the %s of %s: %s", name, response.url, cause)
 
     def _next_values(self, share: _Share, url: str) -> dict[str, Any]:
         """The values for a page's next item. Raises `DropItem` if its items are not wanted."""
@@ -177,35 +182,28 @@ class BiuPipeline:
         if origin.in_parse_command:  # it prints the item that it gave us, not the one we return
             self._given_in_place += values.values()
         elif names:
-            item = items.copy_of(item)
-        items.fill(item, values)
+            item = copy_item(item)
+        try:
+            ItemAdapter(item).update(values)
+        except (AttributeError, TypeError, ValueError):  # each library's own error for "frozen"
+            for name, value in values.items():
+                object.__setattr__(item, name, value)
         return item
 
-    def _is_to_fill(self, item: Any, name: str) -> bool:
-        return items.is_unset(item, name) or ItemAdapter(item)[name] in self._given_in_place
-
-    def _declared_fields(self, item: Any) -> list[str]:
-        """Those of our fields that the item's class has. A class that lacks any gets a warning."""
-        missing = [name for name in self._fields if items.lacks_field(item, name)]
-        if missing:
-            lines = (items.declaration(item, name, self._fields[name].type) for name in missing)
-            message = "%s has no field for scrapy-biu to fill. Add to the class: %s"
-            self._warn_once(type(item), message, type(item).__qualname__, "; ".join(lines))
-        return [name for name in self._fields if name not in missing]
+    def _fields_to_fill(self, item: Any) -> list[str]:
+        """Those of our fields that are still empty. A class that lacks any gets a warning."""
+        adapter = ItemAdapter(item)
+        declared = self._fields if isinstance(item, dict) else adapter.field_names()
+        if missing := [name for name in self._fields if name not in declared]:
+            line = "{0} = scrapy.Field()" if isinstance(item, Item) else "{0}: {1} | None = None"
+            lines = (line.format(name, self._fields[name].type.__name__) for name in missing)
+            self._warn_once(type(item), _UNDECLARED, type(item).__qualname__, "; ".join(lines))
+        names = (name for name in self._fields if name in declared)
+        # On a class, an empty value is the field's default.
+        unset = self._given_in_place + ([] if isinstance(item, Mapping) else [[], (), {}, ""])
+        return [name for name in names if adapter.get(name) is None or adapter[name] in unset]
 
     def _warn_once(self, topic: object, message: str, *args: object) -> None:
         if topic not in self._warned:
             self._warned.add(topic)
-            warn(self._crawler, message, *args)
-
-
-def _limit_waiting_pages(crawler: Crawler) -> None:
-    """Have Scrapy stop downloading while many pages wait for workers or sheets.
-
-    It does so when the bodies that it holds are too large in all. But even a tiny page holds trees
-    and tasks, so we raise the least that a response counts for. The pages that wait when a crawl
-    closes still give items, so it gets no more than it wants.
-    """
-    wanted = crawler.settings.getint("CLOSESPIDER_ITEMCOUNT")
-    share = crawler.settings.getint("SCRAPER_SLOT_MAX_ACTIVE_SIZE") // wanted if wanted > 0 else 0
-    set_min_response_size(crawler, max(MIN_WAITING_BYTES, share))
+            log(self._crawler, message, *args)

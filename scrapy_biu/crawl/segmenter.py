@@ -1,40 +1,21 @@
 """The steps that a response takes in a crawl, for the pipeline, `get_page` and the command."""
 
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.http import Response
-from scrapy.utils.asyncio import call_later
-from scrapy.utils.defer import maybe_deferred_to_future
-from twisted.internet.defer import DeferredLock
 
-from scrapy_biu.crawl.duplicates import Duplicates
+from scrapy_biu.crawl.logs import count
 from scrapy_biu.crawl.settings import Config, read_config
-from scrapy_biu.crawl.tasks import Result, Task
-from scrapy_biu.crawl.tracking import Tracker, is_duplicate
-from scrapy_biu.crawl.values import sheet_urls
+from scrapy_biu.crawl.tasks import Result, Task, sheet_urls
+from scrapy_biu.crawl.tracking import Tracker, job_state
 from scrapy_biu.crawl.workers import Workers
 from scrapy_biu.page import Page, twin
-from scrapy_biu.sources import Document, load, portable, repaired_tree
-
-MIN_WAITING_BYTES = 50_000  # with Scrapy's defaults, about a hundred pages may wait
-
-
-class Lock:
-    """A lock for `async with`, on any of the event loops that Scrapy runs on."""
-
-    def __init__(self) -> None:
-        self._lock = DeferredLock()
-
-    async def __aenter__(self) -> None:
-        await maybe_deferred_to_future(self._lock.acquire())
-
-    async def __aexit__(self, *error: object) -> None:
-        # Twisted would run the next in line inside `release`, and so overflow the stack.
-        call_later(0, self._lock.release)
+from scrapy_biu.sources import Document, as_document, read_response
 
 
 class Segmenter:
@@ -52,10 +33,10 @@ class Segmenter:
         self.workers = Workers(config.workers, config.timeout)
         self.tracker = Tracker(crawler, config) if config.history else None
         self.parsed: WeakKeyDictionary[Response, Page] = WeakKeyDictionary()
-        self._duplicates = Duplicates(crawler)
+        self._crawler = crawler
         self._fetcher = None
         if config.linked_sheets:
-            from scrapy_biu.crawl.stylesheets.fetcher import SheetFetcher
+            from scrapy_biu.crawl.sheets import SheetFetcher
 
             self._fetcher = SheetFetcher(crawler, config.stylesheet_domains)
         vars(crawler)["_biu_segmenter"] = self
@@ -66,38 +47,56 @@ class Segmenter:
         past = self.tracker.past(response) if self.tracker else None
         if page := self.parsed.pop(response, None):
             return Task(page._document, config, rules, past, segmented=page)
-        if config.workers:
-            return Task(portable(response, config.max_size, rules.scripts_ran), config, rules, past)
-        return Task(load(response, None, config.max_size, rules.scripts_ran), config, rules, past)
-
-    async def sheet_urls(self, task: Task, response: Response) -> list[str]:
-        """The URLs of the style sheets that a task's page links."""
-        if isinstance(task.source, Document):
-            return sheet_urls(task.source)
-        if repaired_tree(response):  # a worker would have to parse it once more
-            return sheet_urls(load(response, None, self.config.max_size, task.rules.scripts_ran))
-        return await self.workers.run(sheet_urls, task.source)
+        source = read_response(response, config.max_size, rules.scripts_ran)
+        return Task(source if config.workers else as_document(source), config, rules, past)
 
     async def fetch_sheets(self, task: Task, response: Response) -> None:
         """Give a task its page's linked sheets, if the settings and its rules ask for them."""
         if self._fetcher and task.rules.stylesheets and not task.segmented:
-            urls = await self.sheet_urls(task, response)
+            if isinstance(task.source, Document):  # a worker would have to parse it once more
+                urls = sheet_urls(task.source)
+            else:
+                urls = await self.workers.run(sheet_urls, task.source)
             task.sheets = await self._fetcher.sheets_for(response, urls)
 
     def is_duplicate(self, result: Result[Any]) -> bool:
-        """Whether another page has this text. Ask once for each page, in their order."""
-        return is_duplicate(self._duplicates, result.digest, self.tracker, result.comparison)
+        """Whether another page has this text. Ask once for each page, in their order.
+
+        With a history a known URL wins, and no challenge is a duplicate.
+        """
+        if not result.digest or result.status == "doubtful":
+            return False
+        tracker, url = self.tracker, result.comparison.changes.url if result.comparison else ""
+        is_new = result.status == "new"
+        is_taken = tracker and is_new and tracker.is_copy_of_known(url, result.digest)
+        if not is_taken and result.digest not in self._digests:
+            self._digests.add(result.digest)
+            return False
+        count(self._crawler, "duplicates")
+        if tracker and tracker.removes_duplicates:
+            tracker.remove(url)
+        return True
 
     def record(self, response: Response, result: Result[Any]) -> None:
         """Note a page in the history, if there is one."""
-        if self.tracker and result.comparison:
-            self.tracker.record(response, result.comparison, result.digest)
+        if self.tracker:
+            self.tracker.record(response, result)
 
     def close(self) -> None:
         """End the workers. The history stays open, for the feeds."""
         self.workers.close()
         if self._fetcher:
             self._fetcher.close()
+
+    @cached_property
+    def _digests(self) -> set[bytes]:
+        return job_state(self._crawler, "biu_digests", set())
+
+
+def tracker_of(crawler: Crawler) -> Tracker | None:
+    """The tracker of a crawl that has a history, for its spider and its feeds."""
+    segmenter: Segmenter | None = vars(crawler).get("_biu_segmenter")
+    return segmenter.tracker if segmenter else None
 
 
 async def get_page(response: Response, spider: Spider) -> Page:
@@ -115,8 +114,8 @@ async def get_page(response: Response, spider: Spider) -> Page:
         config = replace(read_config(crawler.settings), history=None, workers=0)
         segmenter = Segmenter(crawler, config)
     config, option = segmenter.config, response.request and response.request.meta.get("biu")
-    rules = config.rules_for(None if option is False else option)
-    task = Task(load(response, None, config.max_size, rules.scripts_ran), config, rules)
+    task = segmenter.task(response, None if option is False else option)
+    task.source = as_document(task.source)
     await segmenter.fetch_sheets(task, response)
     page = task.page()
     if not config.workers and (config.item_fields or config.deduplicate):

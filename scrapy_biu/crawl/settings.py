@@ -16,7 +16,7 @@ from scrapy.settings import BaseSettings
 from scrapy_biu import limits
 from scrapy_biu.fields import FIELDS, Field
 from scrapy_biu.reading.rules import DELETE_RULES, Rules
-from scrapy_biu.units.unit import KEYS, Unit
+from scrapy_biu.units.unit import KEYS
 
 Normalize = bool | Literal["tree"]
 
@@ -66,11 +66,6 @@ class Config:
     def unit_keys(self) -> tuple[str, ...]:
         """The keys that each unit has."""
         return (*self.unit_fields, "spans") if self.spans else self.unit_fields
-
-    def item_values(self, units: list[Unit], values: Mapping[str, Any]) -> dict[str, Any]:
-        """The units and the values of the wanted fields, by their names on an item."""
-        own = {self.field: units} if self.has_units else {}
-        return own | {key: values[name] for name, key in self.fields.items()}
 
     def normalize_for(self, overrides: object) -> Normalize:
         """How far to repair a request's response, given its `meta["biu"]`."""

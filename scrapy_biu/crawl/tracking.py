@@ -1,7 +1,7 @@
 """Keeping a history in step with a crawl: what was seen, what is gone, and when to save."""
 
+from typing import Any, TypeVar
 from urllib.parse import urldefrag
-from weakref import WeakValueDictionary
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
@@ -12,25 +12,18 @@ from scrapy.utils.misc import load_object
 
 from scrapy_biu.changes.diff import page_changes
 from scrapy_biu.changes.history import History, Version
-from scrapy_biu.crawl.comparison import Comparison, Past, compare, known_units
-from scrapy_biu.crawl.duplicates import Duplicates, job_state
 from scrapy_biu.crawl.logs import count
 from scrapy_biu.crawl.settings import Config
-from scrapy_biu.page import Page
+from scrapy_biu.crawl.tasks import Past, Result, Task, Work, known_units
 from scrapy_biu.scrapy_internals import current_origin
-from scrapy_biu.sources import Markup, load, portable
+from scrapy_biu.sources import Document, Markup, read_response
+
+T = TypeVar("T")
 
 UNCHANGED = ("same", "doubtful")  # what BIU_ONLY_CHANGED drops
 _MOVED = (301, 308)
 NOT_FOUND = (404, 410)
 _GONE = (*NOT_FOUND, *_MOVED)
-
-_trackers: WeakValueDictionary[Crawler, "Tracker"] = WeakValueDictionary()
-
-
-def tracker_of(crawler: Crawler) -> "Tracker | None":
-    """The tracker of a crawl that has a history, for its spider and its feeds."""
-    return _trackers.get(crawler)
 
 
 class Tracker:
@@ -43,7 +36,6 @@ class Tracker:
         self._crawler = crawler
         self._config = config
         self._reason = "shutdown"
-        _trackers[crawler] = self
         crawler.signals.connect(self._start, signals.engine_started)
         crawler.signals.connect(self._note_redirects, signals.request_scheduled)
         crawler.signals.connect(self._note_answer, signals.response_received)
@@ -53,25 +45,26 @@ class Tracker:
         url = known_url(response.url)
         return Past(url, self.history.known(url), is_error=response.status >= 300)
 
-    def record(self, response: Response, comparison: Comparison, content: bytes | None) -> None:
+    def record(self, response: Response, result: Result[Any]) -> None:
         """Note a page, unless it is an error page or a repeat, or `scrapy parse` is only trying."""
-        changes, lines, sheets = comparison
+        assert result.comparison
+        changes, lines, sheets = result.comparison
         is_noted = self.history.status(changes.url) not in (None, "removed")
         if is_noted or response.status >= 300 or current_origin().in_parse_command:
             return
         version = None
         if changes.status != "doubtful":
-            source = portable(response, self._config.max_size)
-            if not isinstance(source, Markup):  # the spider has changed its tree
-                source = Markup(f"<!DOCTYPE html>{source.root.html}", False, None)
-            version = Version(source.text, source.is_xhtml, sheets, lines, content)
+            source = read_response(response, self._config.max_size)
+            if isinstance(source, Document):  # it has no markup if the spider changed its tree
+                source = source.markup or Markup(f"<!DOCTYPE html>{source.root.html}", False, None)
+            version = Version(source.text, source.is_xhtml, sheets, lines, result.digest)
         self.history.visit(changes, version)
 
     def remove(self, url: str) -> None:
         """Note that a page is gone, if it was known. It may still turn up in this crawl."""
         url = known_url(url)
         if not self.history.status(url) and (known := self.history.known(url)):
-            units = known_units(url, known, self._config, self._config.rules, {})
+            units = known_units(url, known, self._config)
             changes = page_changes(url, units, None, self._config.change_ignore)
             self.history.visit(changes._replace(since=known.seen), None)
 
@@ -94,11 +87,11 @@ class Tracker:
         """Note that a page is marked noindex. So are many challenges, which are doubtful."""
         config, past = self._config, self.past(response)
         if past.known:
-            document = load(response, None, config.max_size, config.rules.scripts_ran)
-            units = Page(document, config.rules, config.main_content).units
-            comparison = compare(past, document, units, config, config.rules, None)
-            if comparison.changes.status == "doubtful":
-                self.record(response, comparison, None)
+            source = read_response(response, config.max_size, config.rules.scripts_ran)
+            task = Task(source, config, config.rules, past)
+            result = Work(task, task.page()).result(None)
+            if result.status == "doubtful":
+                self.record(response, result)
             self.remove(past.url)
 
     def save(self, can_go_on: bool) -> None:
@@ -132,19 +125,13 @@ class Tracker:
             count(self._crawler, f"changes/{status}", number)
 
 
-def is_duplicate(
-    seen: Duplicates, content: bytes | None, tracker: Tracker | None, comparison: Comparison | None
-) -> bool:
-    """Whether a page is a duplicate. With a history a known URL wins, and no challenge is one."""
-    if not (tracker and comparison):
-        return seen.is_duplicate(content)
-    url, status = comparison.changes[:2]
-    is_taken = status == "new" and tracker.is_copy_of_known(url, content)
-    if status == "doubtful" or not seen.is_duplicate(content, is_taken):
-        return False
-    if tracker.removes_duplicates:
-        tracker.remove(url)
-    return True
+def job_state(crawler: Crawler, name: str, fresh: T) -> T:
+    """What a stopped job left in `JOBDIR` under this name, or else `fresh`, which it then keeps.
+
+    Scrapy loads the state when the spider has opened, so call this no earlier.
+    """
+    state = getattr(crawler.spider, "state", None) if crawler.settings["JOBDIR"] else None
+    return state.setdefault(name, fresh) if isinstance(state, dict) else fresh
 
 
 def known_url(url: str) -> str:

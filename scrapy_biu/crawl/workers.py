@@ -20,8 +20,9 @@ from importlib import import_module
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
-from scrapy.utils.asyncio import is_asyncio_available
-from twisted.internet.defer import Deferred
+from scrapy.utils.asyncio import call_later, is_asyncio_available
+from scrapy.utils.defer import maybe_deferred_to_future
+from twisted.internet.defer import Deferred, DeferredLock
 
 from scrapy_biu.limits import ParseError
 
@@ -113,6 +114,20 @@ def _killed_after(seconds: float | None, process: subprocess.Popen[bytes]) -> It
         yield
     finally:
         timer.cancel()
+
+
+class Lock:
+    """A lock for `async with`, on any of the event loops that Scrapy runs on."""
+
+    def __init__(self) -> None:
+        self._lock = DeferredLock()
+
+    async def __aenter__(self) -> None:
+        await maybe_deferred_to_future(self._lock.acquire())
+
+    async def __aexit__(self, *error: object) -> None:
+        # Twisted would run the next in line inside `release`, and so overflow the stack.
+        call_later(0, self._lock.release)
 
 
 async def _finished(future: Future[T]) -> T:

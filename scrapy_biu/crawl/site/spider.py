@@ -21,14 +21,15 @@ from twisted.python.failure import Failure
 from w3lib.url import canonicalize_url
 
 from scrapy_biu.completeness import check_whole, watch_downloads
-from scrapy_biu.crawl.duplicates import digest, job_state
 from scrapy_biu.crawl.logs import cause, count
+from scrapy_biu.crawl.segmenter import tracker_of
 from scrapy_biu.crawl.settings import read_config
 from scrapy_biu.crawl.site import responses
 from scrapy_biu.crawl.site.scope import Patterns, Scope, clean_url, folder_of, is_other_file
-from scrapy_biu.crawl.tracking import NOT_FOUND, Tracker, tracker_of
+from scrapy_biu.crawl.tasks import digest
+from scrapy_biu.crawl.tracking import NOT_FOUND, Tracker, job_state
 from scrapy_biu.limits import ParseError
-from scrapy_biu.scrapy_internals import obey_robots_strictly
+from scrapy_biu.scrapy_internals import FORBIDDEN_BY_ROBOTS, obey_robots_strictly
 from scrapy_biu.sources import why_no_page
 
 DEFAULT_LIMIT = 5_000
@@ -328,7 +329,7 @@ class SiteSpider(Spider):
             if not is_removal or _is_start(request):
                 reason = f"the server answered {status}"
                 self._report(request, "failed", reason, is_dead_link=status in NOT_FOUND)
-        elif str(error) == "Forbidden by robots.txt":
+        elif str(error) == FORBIDDEN_BY_ROBOTS:
             self._report(request, "forbidden", "robots.txt forbids it")
         else:
             self._report(request, "failed", cause(error))

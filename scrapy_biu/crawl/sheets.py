@@ -5,6 +5,7 @@ import math
 import re
 import sys
 import time
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -17,22 +18,12 @@ from twisted.internet.error import TimeoutError as TwistedTimeoutError
 from w3lib.url import safe_url_string
 
 from scrapy_biu.completeness import why_incomplete
-from scrapy_biu.crawl.logs import count, warn
-from scrapy_biu.crawl.stylesheets.downloads import (
-    DownloadCache,
-    download,
-    is_temporary,
-    origin,
-    redirect_target,
-    request_for,
-)
-from scrapy_biu.crawl.stylesheets.permissions import Permissions
+from scrapy_biu.crawl.logs import count, log
+from scrapy_biu.crawl.sheet_requests import Client, DownloadCache, origin, redirect_target
 from scrapy_biu.css.gathering import Gathering, decode
 from scrapy_biu.css.limits import MAX_SHEET_SIZE
 
-logger = logging.getLogger(__name__)
-
-CACHE_BYTES = 32 * 1024 * 1024
+_CACHE_BYTES = 32 * 1024 * 1024
 _AT_ONCE = 8  # downloads for one page
 _HOSTS_NAMED = 10
 _PAUSES = (2, 10, 60, 300)  # seconds until a sheet is asked for again, by its failures so far
@@ -43,6 +34,11 @@ _MARKUP = re.compile(rb"\s*+<(?!!--)")
 # Scrapy 2.14 has no classes of its own for these, and raises Twisted's.
 _TimedOut: type[Exception] = getattr(exceptions, "DownloadTimeoutError", TwistedTimeoutError)
 _Cancelled: type[Exception] = getattr(exceptions, "DownloadCancelledError", CancelledError)
+_FAILED = "Cannot fetch the style sheet %s (%s). Pages go without it until it is back."
+_PASSED_OVER = (
+    "Style sheets on other hosts were passed over: %s. "
+    "To apply them, add their hosts to BIU_STYLESHEET_DOMAINS."
+)
 
 
 class _Fetched(NamedTuple):
@@ -56,18 +52,12 @@ class _Fetched(NamedTuple):
 
 
 class SheetFetcher:
-    """Fetches linked style sheets through the crawler's downloader, and remembers them.
+    """Fetches linked style sheets, also from the given extra domains, and remembers them."""
 
-    Args:
-        crawler: The running crawl.
-        domains: Where sheets may come from, besides a page's own host and the spider's
-            `allowed_domains`. Each includes its subdomains, and `"*"` allows any.
-    """
-
-    def __init__(self, crawler: Crawler, domains: Iterable[str] = ()) -> None:
+    def __init__(self, crawler: Crawler, domains: Iterable[str]) -> None:
         self._crawler = crawler
-        self._permissions = Permissions(crawler, domains)
-        self._cache = DownloadCache[_Fetched](CACHE_BYTES, lambda sheet: sys.getsizeof(sheet.css))
+        self._client = Client(crawler, domains)
+        self._cache = DownloadCache[_Fetched](_CACHE_BYTES)
 
     async def sheets_for(self, page: Response, urls: Iterable[str]) -> dict[str, str]:
         """The CSS of a page's sheets and of their imports, by URL, as `parse` takes it.
@@ -86,18 +76,14 @@ class SheetFetcher:
 
     def close(self) -> None:
         """Log the hosts whose sheets were passed over most often, if any were."""
-        if hosts := self._permissions.passed_over.most_common(_HOSTS_NAMED):
-            logger.info(
-                "Style sheets on other hosts were passed over: %s. "
-                "To apply them, add their hosts to BIU_STYLESHEET_DOMAINS.",
-                ", ".join(f"{host} ({times})" for host, times in hosts),
-                extra={"spider": self._crawler.spider},
-            )
+        if hosts := Counter(self._client.passed_over).most_common(_HOSTS_NAMED):
+            named = ", ".join(f"{host} ({times})" for host, times in hosts)
+            log(self._crawler, _PASSED_OVER, named, level=logging.INFO)
 
     async def _sheet(self, written_url: str, page: Response) -> str | None:
         try:
             url = safe_url_string(written_url)  # the host is checked as Scrapy will read it
-            allowed = self._permissions.host_allows(url, page.url)
+            allowed = self._client.allows_host(url, page)
         except ValueError:
             allowed = False
         # This comes before the cache, so that a page never gains from another page's rights.
@@ -105,7 +91,8 @@ class SheetFetcher:
             self._count("not_allowed")
             return None
         stale = self._cache.pop_if(url, lambda sheet: sheet.expires < time.monotonic())
-        sheet = await self._cache.get(url, lambda: self._fetch(url, page, stale))
+        failures = stale.failures if stale else 0
+        sheet = await self._cache.get(url, lambda: self._fetch(url, page, failures))
         # Browsers take such a type only for a page in quirks mode, from its own origin.
         if sheet.has_vague_type and (
             _DOCTYPE.search(page.body, 0, 1024) or origin(url) != origin(page.url)
@@ -116,28 +103,24 @@ class SheetFetcher:
             return sheet.css.decode(getattr(page, "encoding", "utf-8"), "replace")
         return sheet.css
 
-    async def _fetch(self, url: str, page: Response, stale: _Fetched | None) -> _Fetched:
-        sheet, problem = _Fetched("forbidden"), None
+    async def _fetch(self, url: str, page: Response, failures: int) -> tuple[_Fetched, int]:
+        """A sheet and its size, given how often it has failed in a row."""
+        problem = None  # one that may pass
         try:
-            request = request_for(url, page, self._crawler)
-            if await self._permissions.robots_allow(request, page):
-                response = await download(request, self._crawler)
-                sheet = _read(response, url)
-                if is_temporary(response, self._crawler):
-                    problem = f"status {response.status}"
+            response = await self._client.get(url, page)
+            sheet = _read(response, url)
+            if self._client.is_temporary(response):
+                problem = f"status {response.status}"
         except Exception as error:
             sheet = _Fetched(_outcome_of(error))
         self._count(sheet.outcome)
-        extra = {"spider": self._crawler.spider}
-        logger.debug("Style sheet %s: %s", url, sheet.outcome, extra=extra)
-        if not problem and sheet.outcome not in ("timed_out", "failed"):
-            return sheet
-        if not stale:
-            message = "Cannot fetch the style sheet %s (%s). Pages go without it until it is back."
-            warn(self._crawler, message, url, problem or sheet.outcome.replace("_", " "))
-        failures = stale.failures if stale else 0
-        pause = _PAUSES[min(failures, len(_PAUSES) - 1)]
-        return sheet._replace(failures=failures + 1, expires=time.monotonic() + pause)
+        log(self._crawler, "Style sheet %s: %s", url, sheet.outcome, level=logging.DEBUG)
+        if problem or sheet.outcome in ("timed_out", "failed"):
+            if not failures:
+                log(self._crawler, _FAILED, url, problem or sheet.outcome.replace("_", " "))
+            pause = _PAUSES[min(failures, len(_PAUSES) - 1)]
+            sheet = sheet._replace(failures=failures + 1, expires=time.monotonic() + pause)
+        return sheet, sys.getsizeof(sheet.css)
 
     def _count(self, name: str) -> None:
         count(self._crawler, f"stylesheets/{name}")
