@@ -62,8 +62,9 @@ class PlainLine(Struct, gc=False):
     is_aside: bool
     source: Line | None = None
 
-    def has_hint(self, hints: str) -> bool:
-        return self.source is not None and has_hint(self.source.box, hints)
+    @property
+    def has_title_class(self) -> bool:
+        return self.source is not None and has_hint(self.source.box, "title")
 
 
 class _Candidate(NamedTuple):
@@ -96,14 +97,13 @@ def find_headline(lines: list[PlainLine], declared: list[str], site: Site) -> He
     candidates = list(_candidates(lines, titles))
     titles = [_without_masthead(each, candidates) if each in declared else each for each in titles]
     wordings = _wordings(titles)
-    has_few_h1s = (
-        len({each.first.heading for each in candidates if each.first.level == 1}) < _MANY_H1S
-    )
+    h1s = {each.first.heading for each in candidates if each.first.level == 1}
     best, best_score, best_agreement = None, _ENOUGH, 0.0
     for candidate in candidates:
         agrees = max([agreement(candidate.words, each) for each in wordings], default=0)
         # A headline that no title quotes needs a rank or a place that only a headline has.
-        stands_out = (candidate.first.level == 1 and has_few_h1s) or candidate.is_above_byline
+        is_lone_h1 = candidate.first.level == 1 and len(h1s) < _MANY_H1S
+        stands_out = is_lone_h1 or candidate.is_above_byline
         if candidate.words and (agrees >= _QUOTED or stands_out or not titles):
             score = (agrees if titles else _UNTITLED) + _standing(candidate)
             if score > best_score and not _is_logo(candidate, site):
@@ -161,7 +161,7 @@ def _is_byline(text: str) -> bool:
 
 def _may_be_title(line: PlainLine, titles: list[str]) -> bool:
     """Whether a line that is no heading has a title's class, or could be a missing title."""
-    return line.has_hint("title") or not (titles or line.links or len(words(line.text)) <= 3)
+    return line.has_title_class or not (titles or line.links or len(words(line.text)) <= 3)
 
 
 def _without_masthead(title: str, candidates: list[_Candidate]) -> str:
@@ -190,7 +190,7 @@ def _standing(candidate: _Candidate) -> float:
     line = candidate.first
     score = _RANK.get(line.level, _LESSER_RANK)
     if candidate.is_above_byline and not line.links:
-        score = _ABOVE_BYLINE + (max(score, _LESSER_RANK) if line.has_hint("title") else score)
+        score = _ABOVE_BYLINE + (max(score, _LESSER_RANK) if line.has_title_class else score)
     if line.is_aside:
         score += _IN_ASIDE
     if line.links:

@@ -80,11 +80,9 @@ class Graph:
         if isinstance(value, dict):
             if inner not in value and isinstance(value.get("@id"), str):
                 value = self._by_id.get(self._absolute(value["@id"]), value)
-            value = _inner_value(value, inner)
+            value = value.get(inner)
         if isinstance(value, list) and inner == "name":
-            names = map(_plain, _values(value))
-            value = ", ".join(name[:100] for name in names if isinstance(name, str))
-        value = _plain(value)
+            value = ", ".join(name[:100] for name in _values(value) if isinstance(name, str))
         return value.strip() if isinstance(value, str) and len(value) <= _MAX_TEXT_LENGTH else ""
 
     @cached_property
@@ -103,22 +101,22 @@ class Graph:
         return (is_relative and resolve(self._base_url, reference)) or reference
 
 
-def _inner_value(thing: Thing, inner: str) -> object:
-    """An object's name or URL, for which schema.org has several properties."""
-    if inner == "name" and not thing.get("name") and "familyName" in thing:
-        parts = (_plain(thing.get(key)) for key in ("givenName", "familyName"))
-        return " ".join(part for part in parts if isinstance(part, str))
-    return thing.get(inner) or (inner == "url" and thing.get("contentUrl")) or thing.get("@value")
-
-
-def _plain(value: object) -> object:
-    """A value that may be written out as `{"@value": ...}`."""
-    return value.get("@value") if isinstance(value, dict) else value
+def _plain(thing: Thing) -> object:
+    """An object in the one spelling that `Graph` reads, of the several that JSON-LD has."""
+    for key in ("@value", "@list", "@set"):
+        if key in thing:
+            return thing[key]
+    if "familyName" in thing and not thing.get("name"):
+        parts = (thing.get("givenName"), thing["familyName"])
+        thing["name"] = " ".join(part for part in parts if isinstance(part, str))
+    if "contentUrl" in thing and not thing.get("url"):
+        thing["url"] = thing["contentUrl"]
+    return thing
 
 
 def _decode(scripts: Iterable[str]) -> list[object]:
     """Raw newlines and tabs in strings are let through. A script that is worse is passed over."""
-    decoder = json.JSONDecoder(strict=False)
+    decoder = json.JSONDecoder(object_hook=_plain, strict=False)
     documents, room = [], _MAX_CHARACTERS
     for script in scripts:
         if len(script) <= room:
@@ -154,6 +152,4 @@ def _things(thing: Thing, key: str) -> list[Thing]:
 
 def _values(value: object) -> list[Any]:
     """Any property may have one value or a list of them."""
-    if isinstance(value, dict):
-        value = value.get("@list", value.get("@set", value))
     return value[:_MAX_VALUES] if isinstance(value, list) else [value]

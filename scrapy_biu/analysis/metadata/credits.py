@@ -67,8 +67,7 @@ class Credit:
         """
         texts: dict[Box, list[str]] = {}
         for piece in self.pieces:
-            text = line_text(piece.text)
-            if text:
+            if text := line_text(piece.text):
                 for box in islice(ancestry(piece.box, self._around), _MAX_LEVELS):
                     texts.setdefault(box, []).append(text)
         return texts
@@ -148,23 +147,26 @@ class Credits:
 
     def _is_foreign(self, block: Block) -> bool:
         """Whether a block is for other content. A small `aside` by the headline may be a byline."""
-        is_small = block.end - block.start <= _MAX_CARD_LINES
-        if block.box.tag == "aside":
-            is_in_article = self._article in islice(upwards(block), 4)
+        box, is_small = block.box, block.end - block.start <= _MAX_CARD_LINES
+        if box.tag == "aside":
+            is_in_article = any(above is self._article for above in islice(upwards(block), 4))
             return not (is_small and (is_in_article or block.start == self._end))
-        if block.box.tag != "body" and block.markup.hints & _FOREIGN:
+        if box.tag != "body" and block.markup.hints & _FOREIGN:
             return True
-        return is_small and any(self._is_teaser(block, n) for n in range(block.start, block.end))
+        # A teaser is an item, a row, or the box of a heading, with the title of another page.
+        is_item = box.verdict.role in ("li", "tr")
+        for number in range(block.start, block.end) if is_small else ():
+            if (line := self._lines[number]).links:
+                is_card = box.tag == "article" or block is self._owners[number].parent
+                if (is_item or (is_card and line.place.heading)) and _has_linked_title(line):
+                    return True
+        return False
 
-    def _is_teaser(self, block: Block, number: int) -> bool:
-        """Whether a block presents another page, and has that page's linked title in this line."""
-        line = self._lines[number]
-        is_card = block.box.tag == "article" or block is self._owners[number].parent
-        if not (block.box.verdict.role in ("li", "tr") or (is_card and line.place.heading)):
-            return False
-        titles = [line.text[start:end] for href, start, end in line.links[:3] if "#" not in href]
-        is_all_link = line.place.heading and line.place.level in (2, 3) and line.text in titles
-        return is_all_link or any(width(title[:100]) >= _TEASER_WIDTH for title in titles)
+
+def _has_linked_title(line: Line) -> bool:
+    titles = [line.text[start:end] for href, start, end in line.links[:3] if "#" not in href]
+    is_all_link = line.place.heading and line.place.level in (2, 3) and line.text in titles
+    return is_all_link or any(width(title[:100]) >= _TEASER_WIDTH for title in titles)
 
 
 def _is_menu(line: Line) -> bool:
