@@ -20,7 +20,7 @@ from scrapy_biu.markup.twins import LxmlElement, SharedTree, twin_of
 from scrapy_biu.markup.urls import base_url
 
 if TYPE_CHECKING:
-    from scrapy.http import Request, Response
+    from scrapy.http import Headers, Request, Response
 
 
 class Markup(NamedTuple):
@@ -131,7 +131,7 @@ def why_no_page(response: Response, max_size: int) -> str | None:
     if is_served_as_html(response):
         check_size(response.body, max_size)  # before decoding it
         return "not_html" if sniff.is_data(response.text) else None
-    served_as_xml = _media_type(response).endswith("xml")
+    served_as_xml = media_type(response.headers).endswith("xml")
     return None if served_as_xml and sniff.is_html(response.text) else "not_html"
 
 
@@ -140,24 +140,24 @@ def is_served_as_html(response: Response) -> bool:
     from scrapy.http import HtmlResponse
 
     html_types = ("text/html", "application/xhtml+xml")
-    return isinstance(response, HtmlResponse) or _media_type(response) in html_types
+    return isinstance(response, HtmlResponse) or media_type(response.headers) in html_types
 
 
 def is_xhtml(response: Response, text: str) -> bool:
     """Whether a browser would parse the response as XML."""
-    served_as = _media_type(response)
+    served_as = media_type(response.headers)
     return served_as.endswith("xml") if served_as else sniff.is_xhtml(text)
+
+
+def media_type(headers: Headers) -> str:
+    """The type that a response is served as, such as `text/html`, or `""`."""
+    return (headers.get("Content-Type") or b"").decode("latin-1").partition(";")[0].strip().lower()
 
 
 def _unpickled(tree: Any, classes: list[str], *others: Any) -> Document:
     for element, value in zip(tree.root.select("[class]"), classes, strict=True):
         element.attrs["class"] = value
     return Document(tree.root, *others)
-
-
-def _media_type(response: Response) -> str:
-    header = response.headers.get("Content-Type") or b""
-    return header.decode("latin-1").partition(";")[0].strip().lower()
 
 
 def _load_selector(selector: Selector, url: str | None, scripts_ran: bool) -> Document:

@@ -22,6 +22,7 @@ from scrapy_biu.crawl.logs import count, log
 from scrapy_biu.crawl.sheet_requests import Client, DownloadCache, origin, redirect_target
 from scrapy_biu.css.gathering import Gathering, decode
 from scrapy_biu.css.limits import MAX_SHEET_SIZE
+from scrapy_biu.sources import media_type
 
 _CACHE_BYTES = 32 * 1024 * 1024
 _AT_ONCE = 8  # downloads for one page
@@ -138,12 +139,12 @@ def _read(response: Response, url: str) -> _Fetched:
         return _Fetched("too_large")
     if why_incomplete(response):  # the rule that shows something again may be in the lost part
         return _Fetched("failed")
-    content_type = (response.headers.get("Content-Type") or b"").decode("latin-1").lower()
-    media_type = content_type.partition(";")[0].strip()
-    if media_type not in (*_CSS_TYPES, *_VAGUE_TYPES) or _MARKUP.match(response.body):
+    served_as = media_type(response.headers)
+    if served_as not in (*_CSS_TYPES, *_VAGUE_TYPES) or _MARKUP.match(response.body):
         return _Fetched("not_css")
+    content_type = (response.headers.get("Content-Type") or b"").decode("latin-1")
     css = decode(response.body, content_type) or response.body
-    return _Fetched("fetched", css, media_type in _VAGUE_TYPES)
+    return _Fetched("fetched", css, served_as in _VAGUE_TYPES)
 
 
 def _outcome_of(error: Exception) -> str:

@@ -12,6 +12,7 @@ from scrapy.utils.response import get_base_url
 from scrapy.utils.sitemap import Sitemap
 
 from scrapy_biu.crawl.site.scope import clean_url
+from scrapy_biu.sources import media_type
 
 # The limits of the sitemap protocol.
 MAX_SITEMAP_SIZE = 50 * 1024 * 1024
@@ -31,8 +32,8 @@ _NOT_FOR_US = re.compile(r"(?:max-|unavailable_)[\w-]+\s*:[^,]*|[\w-]+\s*:.*", r
 
 def may_be_page(headers: Headers) -> bool:
     """Whether the content type leaves that open."""
-    media_type = (headers.get("Content-Type") or b"").partition(b";")[0].strip().lower()
-    return not media_type or media_type.endswith((b"html", b"xml"))
+    served_as = media_type(headers)
+    return not served_as or served_as.endswith(("html", "xml"))
 
 
 def links(response: TextResponse) -> Iterator[str]:
