@@ -88,6 +88,11 @@ def test_the_image_is_no_placeholder_or_icon(image):
     assert second(f"<div>{image}<h3>{LINK}</h3><p>${{n}}</div>")["image"] == URL[:-4] + "2.jpg"
 
 
+def test_an_emoji_is_no_image():
+    post = "<div><p>ann{n}, 2024-03-0{n}<p>{tea} <img class=emoji alt=🙂 src={n}.png></div>"
+    assert second(post)["image"] is None
+
+
 def test_money_in_a_title_or_a_badge_is_no_price():
     assert (
         second("<div><h3><a href=/{n}>{tea} for under $5{n}</a></h3><p>${n}</div>")["price"] == "2"

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 
 from scrapy_biu import ParseError, parse
+from scrapy_biu.analysis.records import main_series
 from scrapy_biu.model import Box
 from tests.markup import wild_pages
 
@@ -204,6 +205,12 @@ def test_nested_comments_do_not_outweigh_their_article_by_counting_twice():
 def test_many_posts_outweigh_a_long_first_post_without_a_byline():
     post = POST.replace("Reply {n}", PROSE * 4)
     assert len(records(f"<h1>Why?</h1><p>{PROSE * 8}<div>{each(post, 12)}</div>")) == 12
+
+
+def test_records_and_entries_share_one_search():
+    page = parse(each(CARD))
+    assert main_series(page._analysis) is main_series(page._analysis)
+    assert len(page.records()) == len(page.entries()) == 4
 
 
 def test_too_many_fields_are_refused():

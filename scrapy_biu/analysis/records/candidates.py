@@ -15,7 +15,6 @@ _MOST_GROUPS = 16  # that a block is compared with, which keeps the work linear
 _ALIKE, _ALIKE_IF_SAME_NAME, _SAME_TEMPLATE = 0.5, 0.25, 0.6
 _AGREEING_SHARE = 0.7  # the share of blocks that must agree on a field or a gap
 _MOST_SIBLINGS_IN_A_RECORD = 8
-_STRENGTH = {"byline": 1.0, "price": 1.0, "title": 0.7}
 
 
 def candidates(evidence: Evidence) -> Iterator[list[Run]]:
@@ -107,7 +106,7 @@ def _with_same_field(blocks: list[Block], evidence: Evidence) -> list[Block]:
     """The blocks with the field that comes back most often, if a good part of them have it."""
     fields = {block: evidence.fields(block) for block in blocks}
     counts = Counter(field for found in fields.values() for field in found)
-    field = max(counts, key=lambda field: counts[field] * _STRENGTH[field.type], default=None)
+    field = max(counts, key=counts.__getitem__, default=None)
     if field is None or counts[field] < max(2, len(blocks) / 3):
         return []
     if counts[field] < _AGREEING_SHARE * len(blocks):

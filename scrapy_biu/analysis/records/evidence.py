@@ -146,20 +146,20 @@ def _linked_size(line: Line) -> int:
 def _line_fields(page: Analysis, sizes: list[int], plain: list[int]) -> list[list[Field]]:
     """The fields that each line is."""
     budget = limits.Budget(MAX_FIELD_LINES, "lines with a date, a price or a linked title")
-    found = []
+    found, language = [], page.declarations.language
     for line, owner, size, unlinked in zip(
         page.lines, page.blocks.owners, sizes, plain, strict=True
     ):
         href = line.links[0][0] if line.links else ""
         types = []
         is_short = unlinked <= _LONGEST_BYLINE and line.place.kind != "code"
-        is_in_nav = any(box.tag == "nav" for box in line.place.asides)
+        is_in_nav = line.place.asides and any(box.tag == "nav" for box in line.place.asides)
         if is_short and not is_in_nav and not _SENTENCE.search(line.text[-4:]):
             # A long title has its date before or after it.
             ends = line.text if size <= _LONGEST_BYLINE else f"{line.text[:80]} {line.text[-80:]}"
             # Many forums leave a post's date to a script, but name its author.
-            names_author = owner.markup.hints & _BYLINE or is_profile_link(href)
-            if names_author or first_mention(ends, page.declarations.language) is not None:
+            names_author = owner.markup.hints & _BYLINE or (href and is_profile_link(href))
+            if names_author or first_mention(ends, language) is not None:
                 types.append("byline")
             if has_price(ends):
                 types.append("price")
