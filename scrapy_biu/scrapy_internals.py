@@ -1,6 +1,5 @@
 """Every use of a part of Scrapy that it does not document, and a check that each is there."""
 
-import copy
 import inspect
 import logging
 import weakref
@@ -9,7 +8,7 @@ from contextvars import ContextVar
 from typing import Any, NamedTuple
 
 import scrapy
-from scrapy import Item, Request, Selector
+from scrapy import Request, Selector
 from scrapy.commands.parse import Command as ParseCommand
 from scrapy.core.downloader import Downloader
 from scrapy.core.scraper import Scraper, Slot
@@ -36,7 +35,6 @@ _ATTRIBUTES: list[tuple[Any, str]] = [
     (RobotsTxtMiddleware, "robot_parser"),
     (TextResponse, "_cached_selector"),
     (TextResponse, "_cached_ubody"),
-    (Item, "_values"),
 ]
 # Keys, messages and attributes of instances, each with the class whose methods use it.
 _WORDS = [
@@ -54,9 +52,8 @@ def check_scrapy() -> None:
 
     Most crawls can do without one of the words, so that costs only a warning.
     """
-    instances = {TextResponse: TextResponse("data:,"), Item: Item()}
     for owner, name in _ATTRIBUTES:
-        if not hasattr(instances.get(owner, owner), name):
+        if not hasattr(TextResponse("data:,") if owner is TextResponse else owner, name):
             raise RuntimeError(
                 f"scrapy-biu cannot work with Scrapy {scrapy.__version__}, "
                 f"whose {owner.__name__} has no {name}"
@@ -80,14 +77,6 @@ def set_selector(response: TextResponse, selector: Selector) -> None:
 def set_text(response: TextResponse, text: str) -> None:
     """Tell a response what its body decodes to, which saves decoding it."""
     response._cached_ubody = text
-
-
-def copy_item(item: Any) -> Any:
-    """A shallow copy. `Item.copy` would call the item's class, whose arguments may be its own."""
-    other = copy.copy(item)
-    if isinstance(item, Item):
-        other._values = item._values.copy()
-    return other
 
 
 def has_own_proxy(request: Request) -> bool:

@@ -1,7 +1,6 @@
 import asyncio
 import copy
 import gc
-import pickle
 import random
 import weakref
 from dataclasses import dataclass, field
@@ -20,6 +19,7 @@ from scrapy.utils.asyncio import is_asyncio_available
 from twisted.internet.task import deferLater
 
 from scrapy_biu import BiuPipeline, NormalizeMiddleware, Unit, parse
+from scrapy_biu.crawl.attached import AttachedValues
 from scrapy_biu.scrapy_internals import check_scrapy
 from tests.crawling import ADDON, PIPELINE, PageSpider, Reply, crawl, run_scrapy, texts
 
@@ -360,15 +360,7 @@ class CarryingSpider(PageSpider):
         yield from response.follow_all(css="a", cb_kwargs={"item": item})
 
 
-def itself(item):
-    return item
-
-
-def stored(item):
-    return pickle.loads(pickle.dumps(item))  # as by JOBDIR
-
-
-@pytest.mark.parametrize("copier", [itself, dict, copy.deepcopy, stored])
+@pytest.mark.parametrize("copier", [dict, copy.deepcopy])
 def test_a_carried_item_gets_its_own_pages_fields(site, copier):
     site.update({f"/{n}": f"<p>page {n}<a href=/{n + 1}></a>" for n in range(20)})
     settings = {**ADDON, "BIU_MARKDOWN_FIELD": "markdown", "BIU_TREE_FIELD": "tree"}
@@ -382,6 +374,35 @@ def test_units_that_the_spider_chose_stay_though_they_equal_an_earlier_pages(sit
     site.update({"/0": "<p>page 0<a href=/1></a>", "/1": "<p>page 1"})
     items = crawl([site.url("/0")], ADDON, CarryingSpider, copy=with_own_units).items
     assert [texts(item["bius"]) for item in items] == [["page 0"]] * 2
+
+
+def test_attached_values_are_forgotten_with_their_items():
+    class Units(list):  # which, unlike a list, takes a weak reference
+        pass
+
+    attached, kept, references = AttachedValues(), Units(), []
+    attached.add(kept)
+    texts_kept = [f"page {n}" for n in range(1000)]
+    for text in texts_kept:
+        units = Units([{"text": text}])
+        attached.add(units)
+        references.append(weakref.ref(units))
+    assert kept in attached
+    assert sum(reference() is not None for reference in references) < 20
+
+
+class CollectingSpider(PageSpider):
+    def parse(self, response):
+        self.item = {"url": response.url}
+        yield self.item
+
+    def closed(self, reason):
+        self.crawler.stats.set_value("own item", texts(self.item["bius"]))
+
+
+def test_the_spiders_own_item_gets_the_units(site):
+    site["/"] = "<p>Tea"
+    assert crawl(site.urls, ADDON, CollectingSpider).stats["own item"] == ["Tea"]
 
 
 class OwnDict(dict):

@@ -1,5 +1,6 @@
 """The item pipeline, which gives each item the units of its page."""
 
+import copy
 import logging
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from scrapy.http import Response
 from scrapy.utils.defer import deferred_from_coro, maybe_deferred_to_future
 
 from scrapy_biu.completeness import watch_downloads
+from scrapy_biu.crawl.attached import AttachedValues
 from scrapy_biu.crawl.change_feeds import FeedWatch
 from scrapy_biu.crawl.feeds import check_feeds
 from scrapy_biu.crawl.logs import count, failed, log, report_failure, shorten_item
@@ -26,7 +28,6 @@ from scrapy_biu.crawl.workers import Lock
 from scrapy_biu.scrapy_internals import (
     Origin,
     check_scrapy,
-    copy_item,
     current_origin,
     excuse_waiting_items,
     limit_waiting_pages,
@@ -59,8 +60,8 @@ class _Share:
 class BiuPipeline:
     """Attaches to each item the units of the response whose callback yielded it.
 
-    `Addon` sets it up, and the `BIU_` settings say what it attaches. It fills and passes on a copy
-    of the item. A page that cannot be parsed gives its items `None`, with a warning and a stat.
+    `Addon` sets it up, and the `BIU_` settings say what it attaches. A page that cannot be parsed
+    gives its items `None`, with a warning and a stat.
     """
 
     def __init__(self, crawler: Crawler) -> None:
@@ -75,7 +76,7 @@ class BiuPipeline:
         self._watch = self._segmenter.tracker and FeedWatch(crawler, self._segmenter.tracker)
         self._shares: WeakKeyDictionary[Response, _Share] = WeakKeyDictionary()
         self._page_order = Lock()
-        self._given_in_place: list[object] = []  # under `scrapy parse`, which keeps all items
+        self._attached = AttachedValues()
         self._warned: set[object] = set()
         self._brief_items = partial(shorten_item, self._fields)
 
@@ -173,35 +174,31 @@ class BiuPipeline:
         return packed.unpack()
 
     def _fill(self, item: Any, names: list[str], values: dict[str, Any], origin: Origin) -> Any:
-        """A copy of the item, with the values.
-
-        The spider may carry its own item to another page. As that never holds our values, any
-        value that we find in a field is the spider's.
-        """
+        """The item with the values. A frozen one is copied."""
         values = {name: values.get(name) for name in names}
-        if origin.in_parse_command:  # it prints the item that it gave us, not the one we return
-            self._given_in_place += values.values()
-        elif names:
-            item = copy_item(item)
+        for value in values.values():
+            self._attached.add(value)
         try:
             ItemAdapter(item).update(values)
         except (AttributeError, TypeError, ValueError):  # each library's own error for "frozen"
+            # `scrapy parse` prints the item that it gave us, not the one we return.
+            item = item if origin.in_parse_command else copy.copy(item)
             for name, value in values.items():
                 object.__setattr__(item, name, value)
         return item
 
     def _fields_to_fill(self, item: Any) -> list[str]:
-        """Those of our fields that are still empty. A class that lacks any gets a warning."""
+        """Our fields that are empty, or that we filled. A class that lacks any gets a warning."""
         adapter = ItemAdapter(item)
         declared = self._fields if isinstance(item, dict) else adapter.field_names()
         if missing := [name for name in self._fields if name not in declared]:
             line = "{0} = scrapy.Field()" if isinstance(item, Item) else "{0}: {1} | None = None"
             lines = (line.format(name, self._fields[name].type.__name__) for name in missing)
             self._warn_once(type(item), _UNDECLARED, type(item).__qualname__, "; ".join(lines))
-        names = (name for name in self._fields if name in declared)
+        values = {name: adapter.get(name) for name in self._fields if name in declared}
         # On a class, an empty value is the field's default.
-        unset = self._given_in_place + ([] if isinstance(item, Mapping) else [[], (), {}, ""])
-        return [name for name in names if adapter.get(name) is None or adapter[name] in unset]
+        empty: list[object] = [None] if isinstance(item, Mapping) else [None, [], (), {}, ""]
+        return [name for name, value in values.items() if value in empty or value in self._attached]
 
     def _warn_once(self, topic: object, message: str, *args: object) -> None:
         if topic not in self._warned:
