@@ -1,6 +1,7 @@
 """Hostile pages. What they cost in time and memory is measured by benchmarks/hostile.py."""
 
 import json
+import tracemalloc
 
 import pytest
 from lxml import etree
@@ -76,6 +77,18 @@ def test_a_refusal_names_the_limit(limit):
 def test_a_tree_that_would_swell_in_lxml_is_refused(html, limit):
     with pytest.raises(ParseError, match=limit):
         to_lxml(parse_html(html))
+
+
+def test_the_label_does_not_copy_a_url_for_each_line():
+    parse("<p>Load the label.", main_content=True)
+    tracemalloc.start()
+    try:
+        with pytest.raises(ParseError, match="URLs"):
+            parse(f"<a href=/{'a' * 200_000}>" + "<p>x</p>" * 1000, main_content=True)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 50_000_000  # the copies would take 200 MB
 
 
 def test_only_real_tags_count_as_elements():

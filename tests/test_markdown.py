@@ -234,9 +234,10 @@ def test_urls_headings_and_joiners_come_out_whole(html, expected):
 @pytest.mark.parametrize(
     ("html", "expected"),
     [
+        ("<ul><li>a</li><ul><li><blockquote>b</ul></ul>", "- a\n  - > b"),
         ("<div role=list><div role=listitem><img src=/a><h3>b</h3>", "- ![](/a)\n\n  ### b"),
         ("<ol type=a><li><img src=/a>$5<img src=/b>", "- a. ![](/a) $5 ![](/b)"),
     ],
 )
-def test_an_item_keeps_its_images(html, expected):
+def test_an_item_keeps_its_depth_and_its_images(html, expected):
     assert parse(html).markdown() == f"{expected}\n"

@@ -188,6 +188,7 @@ def each_row(markup):
         f"<table><td><pre>1\n2\n3</pre><td><pre>{CODE}</pre></table>",
         "<table>" + each_row("<tr>\n<td class=blob-num>{n}</td>\n<td>{row}</td></tr>\n"),
         "<table><td class=gutter>1<br>2<td><div>\n" + each_row("<div>{row}</div>\n"),
+        "<pre>" + each_row("<span class=n>{n}</span>{row}\n"),
         "<pre>" + each_row("<span style=user-select:none><a href=#l>{n}</a></span>{row}\n"),
         "<pre>" + each_row("<div><div class=select-none>{n}</div><div>{row}</div></div>"),
         "<pre>" + each_row("<div><span>{n}</span><div>{row}\n</div></div>"),
@@ -263,6 +264,8 @@ TABS = [
     "<div><p class=tabbed-block>a<p class=tabbed-block>b</div></div>",
     "<button aria-expanded=false aria-controls=a>A</button><p id=a hidden>a</p>"
     "<h3><button aria-expanded=false aria-controls=b>B</button></h3><p id=b hidden>b",
+    "<ul class=tabs><li><a href=#a>A</a><li><a href=#b>B</a></ul><p id=a>a<p id=b hidden>b",
+    "<b role=tab aria-controls=a>A</b><b role=tab aria-controls=b>B</b><p id=a>a<p id=b hidden>b",
     "<label>A</label><p class=tab-content>a</p><label>B</label><p class=tab-content hidden>b",
     "<button class=accordion>A</button><p hidden>a</p><h3>B</h3><p class=faq-answer hidden>b",
 ]

@@ -122,6 +122,7 @@ def test_every_field_from_json_ld():
         ("Oolong - a guide | Teahouse", "<h1>Oolong - a guide</h1>", "Oolong - a guide"),
         ("Example - Tea", "", "Tea"),
         ("Trays - The Long Book of Tea", "<h1>The Long Book of Tea</h1><h2>Trays</h2>", "Trays"),
+        ("Old Mill Tea House", "<div>Old Mill Tea House</div><h1>Trays</h1>", "Trays"),
         ("Drying leaves", "<h1>Newsletter</h1><h1>Drying leaves</h1>", "Drying leaves"),
         (
             "Drying leaves",
@@ -167,6 +168,12 @@ def test_title(title, body, expected):
 def test_a_small_aside_right_below_the_headline_is_its_byline():
     found = metadata(f"<h1>Trays</h1><aside><p>May 25, 2023</aside>{TEXT * 4}")
     assert found["published"] == "2023-05-25"
+
+
+def test_a_title_that_another_extends_is_the_whole_headline():
+    title = "New here - which kettle do you recommend?"
+    head = meta("og:title", title) + f"<title>{title} - Gear</title>"
+    assert metadata(head=head)["title"] == title
 
 
 def test_a_site_name_in_a_title_needs_a_second_sign():
@@ -243,10 +250,11 @@ def test_a_declared_author_who_is_the_editor_is_none():
     [
         meta("author", "Teapress Team and Friends") + meta("generator", "Teapress 3.4"),
         meta("author", "茶印网络") + meta("generator", "茶印版通"),
+        meta("author", "L_104485"),
         meta("author", "新闻部盏小丁"),
     ],
 )
-def test_a_publishing_system_and_its_editors_are_no_authors(head):
+def test_a_publishing_system_and_its_accounts_are_no_authors(head):
     assert notice(end="<p>责任编辑：盏小丁", head=head)["authors"] == []
 
 
@@ -303,6 +311,7 @@ CREDIT = "<p><b class=author>By Pip Strainer</b> <time>Posted 22 April 2024</tim
         "<div itemscope itemtype=//schema.org/Comment hidden><b itemprop=author>Pip</b></div>",
         json_ld({"@type": "Product", "review": {"@type": "Review", "author": "Pip"}}),
         json_ld([{"@type": "Article", "headline": name, "author": "Pip"} for name in "abc"]),
+        "<ul>" + "".join(f"<li><a href=/{n}>公告</a> 2024-03-0{n}" for n in (1, 2, 3)),
         "<p>上一篇：<a href=/a>新茶</a> 2024-01-01",
         f"{TEXT}<h2>A history</h2><p>March 3, 2020",
         "<footer>© 2023 Teahouse</footer>",
@@ -313,10 +322,12 @@ def test_the_credits_of_others_are_not_the_pages(others):
     assert (found["authors"], found["published"], found["modified"]) == ([], None, None)
 
 
-def test_an_articles_credits_end_with_it():
+def test_an_articles_credits_end_with_it_and_may_be_in_its_footer():
     credit = "<b class=author>Pip</b> <time datetime=2024-04-22>April 22</time>"
     found = metadata(f"<article><h1>Tea</h1>{TEXT}</article><div>{credit}</div>")
     assert (found["authors"], found["published"]) == ([], None)
+    found = metadata(f"<article><h1>Tea</h1>{TEXT * 30}<footer>{credit}</footer></article>")
+    assert (found["authors"], found["published"]) == (["Pip"], "2024-04-22")
 
 
 def test_microdata():
@@ -374,6 +385,7 @@ def test_dateline(byline, published, modified):
 
 
 def test_the_date_in_a_sites_header_is_not_the_pages():
+    assert metadata(f"<div><p>2025年6月20日 星期五<h1>茶</h1>{TEXT}")["published"] is None
     assert metadata(f"<div><p>Friday, June 20, 2025{MENU}<h1>Tea</h1>{TEXT}")["published"] is None
     assert metadata(f"<div>{MENU}<p>June 20, 2025<h1>Tea</h1>{TEXT}")["published"] == "2025-06-20"
 
@@ -388,6 +400,7 @@ def test_dates_at_the_end_of_the_text_and_in_the_url():
 @pytest.mark.parametrize(
     "end",
     [
+        "<p><time datetime=2024-03-05>Tuesday</time>",
         "<p>5 March 2024. Updated: 1 May 2024",
         "<p>Posted by Ann Reed on 5 March 2024 in Notes. Tags: green tea, trays, ovens, bamboo.",
     ],
@@ -558,3 +571,15 @@ print({"numpy", "scrapy_biu.analysis.label"} & set(sys.modules))
 """
     output = subprocess.check_output([sys.executable, "-c", program], text=True)
     assert output.split() == ["False", "2024-03-05", "set()"]
+
+
+@pytest.mark.parametrize(
+    ("byline", "expected"),
+    [
+        ("<p class=author><span>Ann</span> <span>Reed</span>", ["Ann Reed"]),  # as DocBook has it
+        ("<p>作者：<span>盏小丁</span> <span>叶青</span>", ["盏小丁", "叶青"]),
+        ("<p>作者：<p>茶坊简介", []),
+    ],
+)
+def test_names_may_be_set_in_several_elements(byline, expected):
+    assert article(byline)["authors"] == expected

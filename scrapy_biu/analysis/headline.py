@@ -34,6 +34,12 @@ _ENOUGH = 0.55  # the least that a headline scores
 
 _UNRELATED = 0.3  # an `h1` that agrees less than this may be a slogan
 _QUOTED = 0.8  # any other line must agree this much, or stand above a byline
+_TRAIL = re.compile(
+    r"(?:[您你]的?)?(?:当前|目前|现在的?|所在的?)?位置 ?[:：]|you are here\b"
+    r"|(?:(?:网站)?[首主][页頁]|ホーム|홈) ?[-–>»›/→]"
+    r"|(?:home|startseite|accueil|in[ií]cio|главная) ?[>»›→]",
+    re.I,
+)
 _BYLINE_START = re.compile(r"By [A-Z]|Posted|Published")
 _BYLINE_FIELD = re.compile(r"(?:发表于|作者|[来來]源|时间|日期) ?[:：]")
 
@@ -62,9 +68,9 @@ class PlainLine(Struct, gc=False):
     is_aside: bool
     source: Line | None = None
 
-    @property
-    def has_title_class(self) -> bool:
-        return self.source is not None and has_hint(self.source.box, "title")
+    def has_hint(self, hints: str) -> bool:
+        """Whether its element's names give one of these hints. A stored unit has no names."""
+        return self.source is not None and has_hint(self.source.box, hints)
 
 
 class _Candidate(NamedTuple):
@@ -95,6 +101,7 @@ def find_headline(lines: list[PlainLine], declared: list[str], site: Site) -> He
     lines = lines[:_MAX_LINES]
     titles = [*filter(None, map(site.cut_from, declared))]
     candidates = list(_candidates(lines, titles))
+    titles = [each for each in titles if not (each in declared and _is_masthead(each, candidates))]
     titles = [_without_masthead(each, candidates) if each in declared else each for each in titles]
     wordings = _wordings(titles)
     h1s = {each.first.heading for each in candidates if each.first.level == 1}
@@ -106,16 +113,23 @@ def find_headline(lines: list[PlainLine], declared: list[str], site: Site) -> He
         stands_out = is_lone_h1 or candidate.is_above_byline
         if candidate.words and (agrees >= _QUOTED or stands_out or not titles):
             score = (agrees if titles else _UNTITLED) + _standing(candidate)
-            if score > best_score and not _is_logo(candidate, site):
+            if score > best_score and not _is_of_the_site(candidate, site):
                 best, best_score, best_agreement = candidate, score, agrees
 
-    title = main_part(titles[0]) if titles else next(iter(declared), None)
+    title = _unshown_headline(titles) if titles else next(iter(declared), None)
     if best is None:
         return Headline(title)
     if titles and best_agreement < _UNRELATED and _yields_to_title(best, titles[0], lines):
         return Headline(title, best.lines)
     text = _own_text(best.text, lines[best.lines.start : best.lines.stop], titles)
     return Headline(site.cut_from(text) or text, best.lines)
+
+
+def _unshown_headline(titles: list[str]) -> str:
+    """The main part of the first title. One that another merely extends is that part already."""
+    if any(other.startswith(titles[0]) for other in titles if other != titles[0]):
+        return titles[0]
+    return main_part(titles[0])
 
 
 def _candidates(lines: list[PlainLine], titles: list[str]) -> Iterator[_Candidate]:
@@ -161,7 +175,7 @@ def _is_byline(text: str) -> bool:
 
 def _may_be_title(line: PlainLine, titles: list[str]) -> bool:
     """Whether a line that is no heading has a title's class, or could be a missing title."""
-    return line.has_title_class or not (titles or line.links or len(words(line.text)) <= 3)
+    return line.has_hint("title") or not (titles or line.links or len(words(line.text)) <= 3)
 
 
 def _without_masthead(title: str, candidates: list[_Candidate]) -> str:
@@ -178,6 +192,17 @@ def _without_masthead(title: str, candidates: list[_Candidate]) -> str:
     return " - ".join(rest) if is_masthead else title
 
 
+def _is_masthead(title: str, candidates: list[_Candidate]) -> bool:
+    """Whether a title is a plain line above an unrelated `h1`, other than a numbered section's."""
+    own = set(words(title))
+    shown = [*dropwhile(lambda each: each.words != own, candidates)]
+    h1 = next((each for each in shown if each.first.level == 1), None)
+    if not h1 or shown[0].first.level or shown[0].is_above_byline:
+        return False
+    is_unrelated = own.isdisjoint(h1.words) and not h1.text.startswith("1. ")
+    return is_unrelated and width(title) <= _WIDEST_MASTHEAD
+
+
 def _wordings(titles: list[str]) -> list[set[str]]:
     """The words of each title, and of those of its parts that may be the headline."""
     firsts = (set(words(title_parts(title)[0])) for title in titles)
@@ -190,7 +215,7 @@ def _standing(candidate: _Candidate) -> float:
     line = candidate.first
     score = _RANK.get(line.level, _LESSER_RANK)
     if candidate.is_above_byline and not line.links:
-        score = _ABOVE_BYLINE + (max(score, _LESSER_RANK) if line.has_title_class else score)
+        score = _ABOVE_BYLINE + (max(score, _LESSER_RANK) if line.has_hint("title") else score)
     if line.is_aside:
         score += _IN_ASIDE
     if line.links:
@@ -198,8 +223,11 @@ def _standing(candidate: _Candidate) -> float:
     return score
 
 
-def _is_logo(candidate: _Candidate, site: Site) -> bool:
-    return site.is_named(candidate.text) or site.is_home_link(candidate.first)
+def _is_of_the_site(candidate: _Candidate, site: Site) -> bool:
+    """Whether a line is the site's name, its logo or a breadcrumb trail."""
+    text, line = candidate.text, candidate.first
+    is_logo = site.is_named(text) or site.is_home_link(line) or line.has_hint("logo")
+    return is_logo or _TRAIL.match(text) is not None
 
 
 def _yields_to_title(heading: _Candidate, title: str, lines: list[PlainLine]) -> bool:

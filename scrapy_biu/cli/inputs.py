@@ -34,7 +34,7 @@ _CAPTURED = {"warc_id": "warc-record-id", "warc_date": "warc-date"}  # for a pag
 
 # What is refused by name, by its first bytes. In a folder, it is found by its ending.
 _REFUSED = {
-    rb"filedesc://": "an ARC archive. Convert it with: warcio recompress FILE FILE.warc.gz",
+    rb"filedesc://": "an ARC archive. Install warcio, and use: warcio recompress FILE FILE.warc.gz",
     rb"PK\x03\x04": "a WACZ or ZIP file. For a WACZ: unzip -p FILE 'archive/*' | scrapy biu -",
     rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": "compressed with Zstandard. Unpack it first",
     rb"BZh[1-9]1AY": "compressed with bzip2. Use: bzip2 -dc FILE | scrapy biu -",

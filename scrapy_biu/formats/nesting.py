@@ -27,6 +27,7 @@ class _Container(Struct, gc=False):
     path: str
     list_path: str | None  # `None` for a quote
     opener: str  # such as "> " or "3. "
+    lists_beside: tuple[str, ...] = ()  # how a path starts that leads to a list after this item
     indent: str = ""  # of the lines in it, after the first
     level: int = 0  # of an item, as its unit has it
 
@@ -84,12 +85,15 @@ def _containers(block: Block, stack: list[_Container], serial: int) -> tuple[int
     end = len(stack[kept - 1].path) if kept else 0
     opened, items = [], []
     for step in _CONTAINER_STEP.finditer(path, end):
+        own, parent = path[: step.end()], path[: step.start()]
         if step[1] == "li":
-            items.append(_Container(path[: step.end()], path[: step.start()], "- "))
-        opened.append(items[-1] if step[1] == "li" else _Container(path[: step.end()], None, "> "))
+            items.append(_Container(own, parent, "- ", (f"{parent}/ul[", f"{parent}/ol[")))
+        opened.append(items[-1] if step[1] == "li" else _Container(own, None, "> "))
     # A nested list may be written flat, or after its item. Then that item is still open.
-    above = level - bool(marker or items)
-    while kept < len(stack) and 0 < stack[kept].level <= above and opened == items:
+    above = level - bool(marker or items) if opened == items else 0
+    for item in stack[kept:]:
+        if not (0 < item.level <= above or path.startswith(item.lists_beside)):
+            break
         kept += 1
     # Where the path and the unit's level disagree, the level is right.
     depth = 0

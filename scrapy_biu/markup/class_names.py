@@ -98,9 +98,12 @@ _FINER_WORDS = {
     "inset": """admonition callout alert notecard infobox note tip hint warning caution danger
         important custom-block""",
     "intro": "head* hero intro*",
+    "logo": "logo site-title site-name",
     "creator": "author* byline* writer* creator* user username autor* auteur* zuozhe",
     "job": "bio job jobtitle role desc* position editor*",
     "date": "date dates datetime dateline time timestamp",
+    "modified": "modified",
+    "topic": "topic* kicker eyebrow section subtitle location",
     "thread": "question* thread* discussion* forum* bbs viewtopic viewthread",
     "goods": "product produkt produit producto prodotto produto goods pdp sku",
     "stock": "stock* availab* inventory kucun",

@@ -54,9 +54,10 @@ class Layout:
         self.level = np.array([line.place.level or 0 for line in lines])
         self.is_h1 = self.kind["heading"] & (self.level == 1)
         self.linked = np.array([_linked_share(line) if line.links else 0.0 for line in lines])
-        hrefs = [line.links[0][0].lower() if line.links else "" for line in lines]
-        self.links_to_file = np.array([href.endswith(_FILE_ENDINGS) for href in hrefs])
-        self.links_to_script = np.array([href.startswith("javascript:") for href in hrefs])
+        # Thousands of lines may share one huge URL, so only its ends are copied.
+        hrefs = [line.links[0][0] if line.links else "" for line in lines]
+        self.links_to_file = np.array([href[-5:].lower().endswith(_FILE_ENDINGS) for href in hrefs])
+        self.links_to_script = np.array([href[:11].lower() == "javascript:" for href in hrefs])
         self.plain = self.size * (1 - self.linked)
         self.prose = self.plain * np.clip((self.plain - 30) / 90, 0, 1)
         digits, prices = self.characters.count["digit"], self.characters.count["currency"]

@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice, takewhile
+from itertools import islice
 
-from scrapy_biu.analysis.dates import find_dates
+from scrapy_biu.analysis.dates import find_dates, relative_times
 from scrapy_biu.analysis.declarations import Declarations, cleaned
-from scrapy_biu.analysis.metadata.bylines import looks_like_name, split_names
+from scrapy_biu.analysis.metadata.bylines import is_job, looks_like_name, split_names
 from scrapy_biu.analysis.metadata.credits import Credit, Credits
 from scrapy_biu.analysis.phrases import is_prose, is_sentence, words
 from scrapy_biu.analysis.site import Site
 from scrapy_biu.markup.class_names import has_hint, is_profile_link
 from scrapy_biu.markup.text import line_text
-from scrapy_biu.model import Box
+from scrapy_biu.model import Box, ancestry
 
 _MAX_AUTHORS = 100
 _METAS = """author article:author og:article:author dc.creator dcterms.creator parsely-author
@@ -54,7 +54,11 @@ _REPORTERS = re.compile(
 _POSTER = re.compile(r"(?!本|该|原|首|最)(\w{2,20})\s(?:发表于|发布于)")
 _EDITOR = re.compile(r"(?:编辑|责编)\s?[:：]\s?(\w+)")
 _SYSTEM_NAME = re.compile(r"[A-Za-z]+|\w\w")  # the first word, or two Chinese characters
+_ACCOUNT_NUMBER = re.compile(r"_\d{4}")
 _FULL_NAME = re.compile(r"(?:[^\W\d_][\w.'’-]* ){1,2}[^\W\d_][\w'’-]+")
+_OTHER_ROLE = re.compile(r"\bby\b|photo|credit|source|categor|filed", re.I)
+_TOPIC_LINK = re.compile(r"/(?:categor|tags?/|topics?/)")
+_READING_TIME = re.compile(r"\bmin(?:ute)?s? read", re.I)
 
 
 def find_authors(data: Declarations, credits: Credits, site: Site, is_dated: bool) -> list[str]:
@@ -77,7 +81,7 @@ def find_authors(data: Declarations, credits: Credits, site: Site, is_dated: boo
         if not all(map(site.is_named, names)):
             return _distinct(names)
         the_site = the_site or names
-    return _distinct([*islice(_bare_names(credits.near), 1)] or the_site) if is_dated else []
+    return _distinct(_bare_name(credits.near, site) or the_site) if is_dated else []
 
 
 def credited_names(credit: Credit) -> list[str]:
@@ -111,6 +115,7 @@ def _meta_names(data: Declarations, credits: Credits) -> list[str]:
     system = _SYSTEM_NAME.match(" ".join(data.first_metas("generator")))
     if system and names and _SYSTEM_NAME.findall(names[0])[:1] == [system[0]]:
         return []
+    names = [name for name in names if not _ACCOUNT_NUMBER.search(name)]
     if all(map(str.isascii, names)):
         return names
     lines = (text for _, text in credits.far if not is_prose(text))
@@ -120,30 +125,39 @@ def _meta_names(data: Declarations, credits: Credits) -> list[str]:
 
 def _labelled_names(before: str, text: str, label: re.Pattern[str]) -> list[str]:
     """The names after "By" or "作者：", which may stand alone on the line before."""
-    if poster := _POSTER.match(text):
+    lead = before if label.fullmatch(before) or _CHINESE_LABEL.fullmatch(before) else ""
+    poster = _POSTER.match(text)
+    if poster:
         return split_names(poster[1])
-    if (rest := _after(_CHINESE_LABEL, before, text)) is not None:
+    match = _CHINESE_LABEL.search(lead or text)
+    if match:
+        rest = text if lead else text[match.end() :]
         return split_names(_NEXT_CHINESE_FIELD.split(f" {rest}", maxsplit=1)[0])
-    rest = _after(label, before, text)
-    names = [*takewhile(looks_like_name, split_names(rest))] if rest else []
-    # One word may be a handle, or the start of "By Christmas, the leaves are dry."
-    if names and " " not in names[0] and not find_dates(text, None):
-        return [] if is_sentence(text) or sum(map(str.islower, text.split())) > 5 else names
-    return names
-
-
-def _after(label: re.Pattern[str], before: str, text: str) -> str | None:
-    """The part of a line after a label: all of it, if the label is the line before."""
-    if label.fullmatch(before):
-        return text
-    match = label.search(text)
-    return text[match.end() :] if match else None
+    match = label.search(lead or text)
+    if not match:
+        return []
+    names = split_names(text if lead else text[match.end() :])
+    # One word may be a handle, or the start of "By noon the leaves are dry."
+    small_words = sum(word.islower() for word in text.split())
+    is_running_text = small_words > 5 or (is_sentence(text) and not re.search(r"\d{4}", text))
+    if names and " " not in names[0] and small_words > 2 and is_running_text:
+        return []
+    return list(filter(looks_like_name, names)) if names and looks_like_name(names[0]) else []
 
 
 def _marked_names(credit: Credit) -> list[str]:
     """The names in the elements whose class or link says that they are authors."""
-    marked = ("\t".join(texts) for box, texts in credit.parts.items() if _is_marked(box))
-    return [name for text in marked for name in split_names(text) if looks_like_name(name)]
+    names: list[str] = []
+    read: set[Box] = set()  # inner elements come first, so their ancestors need no reading
+    for box, texts in credit.parts.items():
+        if box not in read and _is_marked(box):
+            names += split_names("\t".join(texts))
+            read.update(islice(ancestry(box), 10))
+    topics = [
+        piece.text for piece in credit.pieces if _TOPIC_LINK.search(piece.box.href or "", 0, 300)
+    ]
+    names = [name for name in names if not any(name in topic for topic in topics)]
+    return [name for name in names if looks_like_name(name) and not is_job(name)]
 
 
 def _is_marked(box: Box) -> bool:
@@ -167,17 +181,32 @@ def _far_names(lines: list[tuple[str, str]]) -> list[str]:
     return list(next(iter(found))) if 0 < len(found) <= 2 else []
 
 
-def _bare_names(near: list[Credit]) -> Iterator[str]:
-    """Two or three capitalised words beside the headline and a date, without label or class."""
-    dated = [each.distance for each in near if find_dates(each.text.replace("\t", " "), None)]
+def _bare_name(near: list[Credit], site: Site) -> list[str]:
+    """A full name with neither label nor class, if it is beside the headline and next to a date."""
+    dated = [credit.distance for credit in near if _tells_when(credit.text.replace("\t", " "))]
     for credit in near:
         is_by_date = any(abs(credit.distance - distance) <= 2 for distance in dated)
-        if credit.is_beside_headline and is_by_date:
-            # As a link such words are a topic, and before a colon a label.
-            text = "|".join(piece.text for piece in credit.pieces if piece.box.href is None)
-            for field in re.split("[|•·]", line_text(text)):
-                for name in filter(_FULL_NAME.fullmatch, split_names(field)[:1]):
-                    if name.istitle() and not re.search(rf"{re.escape(name)}\s*:", credit.text):
+        has_other_role = _OTHER_ROLE.search(f"{credit.before} {credit.text}")
+        if credit.is_beside_headline and is_by_date and not has_other_role:
+            for name in _unlinked_names(credit):
+                if not is_job(name) and not site.is_named(name):
+                    return [name]
+    return []
+
+
+def _tells_when(text: str) -> bool:
+    return bool(find_dates(text, None) or relative_times(text) or _READING_TIME.search(text))
+
+
+def _unlinked_names(credit: Credit) -> Iterator[str]:
+    """Two or three capitalised words. As a link they are a topic, and before a colon a label."""
+    labels = [label.strip() for label in credit.text.split(":")[:-1]]
+    for piece in credit.pieces:
+        if piece.box.href is None and not has_hint(piece.box, "topic tags"):
+            for field in re.split(r"[|•·]", line_text(piece.text)):
+                for name in split_names(field)[:1]:
+                    is_label = any(label.endswith(name) for label in labels)
+                    if _FULL_NAME.fullmatch(name) and name.istitle() and not is_label:
                         yield name
 
 

@@ -23,13 +23,11 @@ _OTHER_ROLE = re.compile(
 _END = re.compile(
     r"\s[-–—/]\s|[|｜•·⋅»(（<](?<![^\x00-\u2e7f]·)|\s(?:on|in|at|for|from)(?!\S)|\s[A-Z][a-z]+:|"
     r"(?i:\b(?:last |first )?(?:published|updated|posted|reviewed|edited|modified)\b)|"
-    r"(?<!\S)\d+(?![^\s.,/:–年-])|"
-    rf"(?i:{WEEKDAY.pattern})"
+    r"(?<!\S)\d+(?![^\s.,/:–年-])"
 )
 _JOINER = r"[,;，、；&]|(?<!\S)(?:and|und|et|y|e|en|och|og|и|with)(?!\S)"
 _BETWEEN_NAMES = re.compile(_JOINER)
-# The edge of an element ends the names, unless a comma or "and" bridges it.
-_FIRST_FIELD = re.compile(rf"\s*+(?:\s*+(?:{_JOINER})\s*+|[^\t])*+")
+_OPEN_END = re.compile(rf"(?:{_JOINER})$")
 _CHINESE_NAMES = re.compile(rf"[{UNSPACED}]{{2,4}}(?: [{UNSPACED}]{{2,4}})+")
 # A name of two characters is set with a gap, to be as wide as one of three.
 _PADDED_NAME = re.compile(rf"(?<!\S)([{UNSPACED}]) ([{UNSPACED}])(?!\S)")
@@ -46,7 +44,7 @@ _NO_NAME = re.compile(
     r"https?:|www\.|\A[/#]|\S@\S+\.|[{}<>：]|\A[\W\d_]*\Z|\w\.\w+\.\w+\.\w\w|"  # URLs and code
     r"\A(?:by|via|written|writer|(?:topic )?authors?|作者|时间|"  # labels
     r"unknown|anonymous|null|none|undefined|佚名|未知|不详|匿名|原创|"
-    r"(?:about|view|see|visit|read|share) .*|recent posts|comments?|follow|share|edit|"  # buttons
+    r"(?:about|view|see|visit|read) .*|recent posts|comments?|follow|share|edit|"  # buttons
     r"关注|分享|收藏|打印|关闭|手机版|"
     r"sign|log ?in|facebook|twitter|linkedin|e-?mail)\Z",
     re.I,
@@ -63,9 +61,9 @@ def split_names(text: str) -> list[str]:
     if _OTHER_ROLE.match(text):
         return []
     text = _LEAD_IN.sub("", text)
-    text = _END.split(text, maxsplit=1)[0][: first_mention(text)]
-    text = " ".join(_FIRST_FIELD.findall(text)[0].split())
-    if _FAMILY_NAME_FIRST.fullmatch(text) and not _JOB.search(text):
+    ends = [match.start() for pattern in (_END, WEEKDAY) if (match := pattern.search(text))]
+    text = _first_field(text[: first_mention(text)][: min(ends, default=None)])
+    if _FAMILY_NAME_FIRST.fullmatch(text) and not is_job(text):
         return [text]
     names: list[str] = []
     for part in _BETWEEN_NAMES.split(_PADDED_NAME.sub(r"\1\2", text)):
@@ -88,5 +86,24 @@ def looks_like_name(text: str) -> bool:
     parts = text.removeprefix("the ").split()
     if len(parts) == 1:
         return len(text) <= 30 and not text.endswith((".", "。"))
-    ends_well = not parts[-1].islower() or _GROUP.fullmatch(parts[-1]) is not None
-    return len(parts) <= 5 and not parts[0][0].islower() and ends_well
+    if parts[-1].islower() and not _GROUP.fullmatch(parts[-1]):
+        return False
+    return len(parts) <= 5 and not parts[0][0].islower()
+
+
+def is_job(text: str) -> bool:
+    """Whether a text names a job, such as "Staff Writer"."""
+    return bool(_JOB.search(text))
+
+
+def _first_field(text: str) -> str:
+    """The text up to the first edge of an element that no comma or "and" bridges."""
+    joined = ""
+    for field in filter(None, (field.strip() for field in text.split("\t"))):
+        is_bridged = _OPEN_END.search(joined) or _BETWEEN_NAMES.match(field)
+        is_surname = " " not in joined + field and joined.istitle() and field.istitle()
+        is_next_name = _CHINESE_NAMES.fullmatch(f"{joined} {field}") and not _NO_NAME.search(field)
+        if joined and not (is_bridged or is_surname or is_next_name):
+            break
+        joined = f"{joined} {field}".lstrip()
+    return joined

@@ -88,8 +88,10 @@ class Credits:
     @cached_property
     def near(self) -> list[Credit]:
         """The short lines below and above the headline, the nearest first."""
-        numbers = [*self._opening(), *self._above_headline()] if self._end else []
-        short = (number for number in numbers if not is_prose(self._lines[number].text))
+        numbers = [*self._opening(), *self._above_headline(), *self._footer()] if self._end else []
+        short = (
+            number for number in dict.fromkeys(numbers) if not is_prose(self._lines[number].text)
+        )
         return sorted(map(self._credit, short), key=lambda credit: credit.distance)
 
     @cached_property
@@ -98,6 +100,17 @@ class Credits:
         above = filter(self._is_own, reversed(range(self._start)[-_FAR_ABOVE:]))
         numbers = [*self._below(_FAR_BELOW), *above]
         return [(self._text_before(number), self._lines[number].text) for number in numbers]
+
+    @cached_property
+    def timed(self) -> list[Credit]:
+        """The short lines with a `time` element, from the headline to the end of its article."""
+        end = self._article.end if self._article else len(self._lines)
+        return [
+            self._credit(number)
+            for number in self._below(min(end - self._end, _FAR_BELOW))
+            if any(piece.box.tag == "time" for piece in self._lines[number].pieces)
+            and not is_prose(self._lines[number].text)
+        ]
 
     def _credit(self, number: int) -> Credit:
         # A byline is more often below, so a line above counts as further away.
@@ -127,6 +140,12 @@ class Credits:
             yield number
             paragraphs += is_prose(line.text) and line.place.kind != "caption"
 
+    def _footer(self) -> Iterator[int]:
+        """The numbers of the first lines in the `footer` of the headline's article."""
+        for block in self._article.children if self._article else ():
+            if block.box.tag == "footer" and block.start >= self._end:
+                yield from filter(self._is_own, range(block.start, block.end)[:_NEAR_ABOVE])
+
     def _above_headline(self) -> Iterator[int]:
         """The numbers of the lines from the headline up to the site's header or menu."""
         starts = [block.start for block in self._outer if block.box.tag not in ("html", "body")]
@@ -135,7 +154,10 @@ class Credits:
         return filter(self._is_own, up_to_menu)
 
     def _text_before(self, number: int) -> str:
-        return "" if number in (0, self._end) else self._lines[number - 1].text[:MAX_SHORT_LINE]
+        line, before = self._lines[number], self._lines[number - 1].text[:MAX_SHORT_LINE]
+        # Outside a table, "作者：" alone on a line is a field that was left empty.
+        is_empty_field = before.endswith("：") and not (line.place.cell or line.box.tag == "dd")
+        return "" if is_empty_field or number in (0, self._end) else before
 
     def _is_own(self, number: int) -> bool:
         """Whether a line is outside comments, teasers, side bars, quotes and code."""

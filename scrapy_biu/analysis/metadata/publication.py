@@ -6,10 +6,11 @@ from datetime import date
 from itertools import chain
 from typing import Literal, NamedTuple
 
-from scrapy_biu.analysis.dates import find_dates, read_date, url_date
+from scrapy_biu.analysis.dates import WEEKDAY, find_dates, read_date, url_date
 from scrapy_biu.analysis.declarations import Declarations
 from scrapy_biu.analysis.metadata.credits import Credit, Credits
 from scrapy_biu.analysis.phrases import is_prose, is_sentence, width
+from scrapy_biu.markup.class_names import has_hint
 
 Meaning = Literal["published", "modified", "unlabelled", "other"]
 
@@ -72,6 +73,9 @@ def publication_dates(
         return next(filter(None, (read_date(value, language) for value in chain(*sources))), None)
 
     shown = {credit: _near_dates(credit, language) for credit in credits.near}
+    listed = [each for each in shown if shown[each] and each.line.links and each.line.place.item]
+    if len(listed) > 2:  # the page lists other pages, each with its date
+        shown = {credit: dates for credit, dates in shown.items() if credit not in listed}
     near = [each for dates in shown.values() for each in dates]
     beside = [each for credit in shown if credit.is_beside_headline for each in shown[credit]]
     modified = first_date(
@@ -97,6 +101,9 @@ def publication_dates(
         far = list(_far_dates(credits.far, language))
         published = _only(far, "published") or _only(far, "unlabelled") or url_date(url or "")
         modified = modified or _only(far, "modified")
+    if not published:
+        timed = [each for credit in credits.timed for each in _near_dates(credit, language)]
+        published = _only(timed, "unlabelled")
     return published, modified
 
 
@@ -140,6 +147,8 @@ def _near_dates(credit: Credit, language: str | None) -> list[_Shown]:
             dates = [each.refined(exact) for each in dates]
         else:
             meaning = _meaning(text.partition(texts[0])[0] + texts[0])
+            if meaning == "unlabelled" and has_hint(box, "modified"):
+                meaning = "modified"
             if meaning != "unlabelled" or not is_sentence(text):
                 dates.append(_Shown(exact, meaning))
     return dates
@@ -162,12 +171,11 @@ def _dates_in(before: str, text: str, language: str | None) -> Iterator[_Shown]:
         if found.start == 0 and width(before) <= 20 and not any(map(str.isdigit, before)):
             label = before
         meaning = _meaning(label)
-        if (
-            meaning == "unlabelled"
-            and is_sentence(text)
-            and len(text) > found.end - found.start + 6
-        ):
+        rest = text[: found.start] + text[found.end :]
+        if meaning == "unlabelled" and is_sentence(text) and len(rest) > 6:
             meaning = "other"  # a sentence that tells of that day
+        elif meaning == "unlabelled" and "T" not in found.iso and _is_greeting(rest):
+            meaning = "other"
         yield _Shown(found.iso, meaning)
         start = found.end
 
@@ -180,3 +188,9 @@ def _meaning(label: str) -> Meaning:
         for match in pattern.finditer(label[-_LABEL_LENGTH:])
     ]
     return max(found)[1] if found else "unlabelled"
+
+
+def _is_greeting(beside_date: str) -> bool:
+    """Whether this is how Chinese sites show the reader's day: its weekday and its lunar date."""
+    weekday = beside_date.partition("农历")[0].strip()
+    return not weekday.isascii() and WEEKDAY.fullmatch(weekday) is not None

@@ -26,6 +26,7 @@ _ONLY_NUMBERS = re.compile(r"[\s\d.:|\u200b]*+")
 _GUTTER_STYLE = re.compile(r"user-select:\s*none|padding-right|margin-right")
 _GUTTER_CLASS = re.compile(r"line[-_]?n[uor]|gutter|select-none|\bnums\b", re.IGNORECASE)
 _MAY_BE_GUTTER = "[style*=select], [style*=right], [aria-hidden=true], [class*=line i]"
+_WORD_OR_INDENT = re.compile(r"[a-zA-Z]+|\s{2}")
 
 _COPY_CLASS = re.compile(r"copy(?!right|able)|clipboard", re.IGNORECASE)
 _COPY_LABEL = re.compile(
@@ -197,7 +198,12 @@ def _leading_numbers(block: Element) -> list[Element]:
     if not _counts_up(texts) or "".join(block.text.split()) == "".join("".join(texts).split()):
         return []
     is_named = any(class_names(e) & generators.NUMBERED_CODE for e in ancestors(block, _WRAPPERS))
-    stands_apart = _looks_like_gutter(first) or all(map(_is_first_column, numbers))
+    stands_apart = (
+        first.tag == "td"
+        or _looks_like_gutter(first)
+        or all(map(_is_first_column, numbers))
+        or (_touch_words(numbers) and not class_names(first) & generators.NUMBER_TOKENS)
+    )
     return numbers if is_named or (len(numbers) > 1 and stands_apart) else []
 
 
@@ -243,11 +249,18 @@ def _looks_like_gutter(element: Element) -> bool:
 
 
 def _is_first_column(number: Element) -> bool:
-    """Whether a number begins a row, in a box or cell of its own, or before that of the code."""
+    """Whether a number begins a row, in a box of its own or before the box of the code."""
     following = number.next_sibling
     if following is None or neighbours(number, forward=False):
         return False
-    return number.tag in ("div", "td") or (type(following) is Element and following.tag == "div")
+    return number.tag == "div" or (type(following) is Element and following.tag == "div")
+
+
+def _touch_words(numbers: list[Element]) -> bool:
+    """Whether the numbers run into different words, which are then no unit, as in `1px`."""
+    following = (n.next_sibling for n in numbers if n.text[-1].isdecimal())
+    words = {_WORD_OR_INDENT.match(node.text[:20]) for node in following if node is not None}
+    return len({word[0] for word in words if word} - {"st", "nd", "rd", "th"}) > 1
 
 
 def _toolbar_parts(block: Element) -> list[Element]:

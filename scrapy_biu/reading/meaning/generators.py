@@ -19,6 +19,8 @@ LINE_NUMBERS = _names(
     "CodeMirror-linenumber CodeMirror-gutter-wrapper cm-gutters ace_gutter",  # CodeMirror, Ace
     "linenumber react-syntax-highlighter-line-number",  # React Syntax Highlighter
 )
+# A number in the code itself.
+NUMBER_TOKENS = _names("m mi mf", "token", "hljs-number", "lit")
 # Around code whose line numbers have only a colour.
 NUMBERED_CODE = _names("cnblogs_code")
 # Code blocks that are no `pre`, and the way from each down to its lines.
@@ -109,6 +111,8 @@ TAB_PANELS = _names(
 # These are panels only right after a `label`. Elsewhere they hold all the panels.
 TAB_PANELS_AFTER_LABEL = _names("tab-content tabbed-content")
 TAB_LABELS = _names("sd-tab-label tablinks tab-button tab-btn")
+# Links in these are labels, if they lead to hidden parts of the page.
+TAB_LINK_LISTS = _names("tabs tab-nav tabs-nav tab-list")
 # Each child of these is a label, or a panel.
 TAB_LABEL_LISTS = _names("tabbed-labels nav-tabs layui-tab-title")
 TAB_GROUPS = _names("vp-code-group")  # VitePress: its labels, then its `.blocks`

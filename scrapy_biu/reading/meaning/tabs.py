@@ -21,6 +21,8 @@ _MENU_OR_DIALOG = (
     "nav, menu, dialog, body > header, [role=navigation], [role=banner], [role=menu],"
     "[role=menubar], [role=listbox], [role=dialog], [role=alertdialog], [role=tooltip], .modal"
 )
+_TAB_LINKS = ':scope > li > a[href^="#"], :scope > ul > li > a[href^="#"]'
+_HIDDEN = "[hidden], [aria-hidden=true], [style*='display:none'], [style*='display: none']"
 _LEVELS_APART = 4  # how far up from the labels and from the panels their common ancestor may be
 _MOST_LINKED = 0.7  # of the text of a panel that is no menu
 
@@ -35,6 +37,10 @@ def mark_tabs(page: Finder, marks: Marks) -> None:
     for group in page.by_class(generators.TAB_GROUPS):
         labels += group.select(":scope > .tabs > label")
         panels += group.select(":scope > .blocks > div")
+    links = [a for row in page.by_class(generators.TAB_LINK_LISTS) for a in row.select(_TAB_LINKS)]
+    unnamed = _unnamed_panels(page, labels + links, panels)
+    labels += unnamed
+    panels += unnamed.values()
 
     panels = [panel for panel in dict.fromkeys(panels) if not panel.closest(_MENU_OR_DIALOG)]
     label_of = _paired(panels, list(dict.fromkeys(labels)))
@@ -89,6 +95,23 @@ def _move_labels(label_of: dict[Element, Element], marks: Marks) -> None:
         if isinstance(parent, Element):
             children = marks.content(parent)
             marks.contents[parent] = [n for c in children for n in before_code.get(c, [c])]
+
+
+def _unnamed_panels(
+    page: Finder, labels: list[Element], known: list[Element]
+) -> dict[Element, Element]:
+    """Panels with no role or class, by label: what a row of labels leads to, if some is hidden."""
+    known_ids = {None, "", *(panel.attr("id") for panel in known)}
+    labels = [label for label in labels if label.attr("role") or "#" in (label.attr("href") or "")]
+    labels = [label for label in dict.fromkeys(labels) if _target(label) not in known_ids]
+    by_id = {e.attr("id"): e for e in page.root.select("[id]")} if len(labels) > 1 else {}
+    found: dict[Element, Element] = {}
+    for row in _groups(labels):
+        panels = {label: by_id.pop(_target(label)) for label in row if _target(label) in by_id}
+        has_hidden = any(panel.matches(_HIDDEN) for panel in panels.values())
+        if len(panels) > 1 and has_hidden and any(map(_holds_prose, panels.values())):
+            found.update(panels)
+    return found
 
 
 def _target(label: Element) -> str | None:
