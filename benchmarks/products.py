@@ -9,6 +9,7 @@ from pathlib import Path
 from extruct import extract
 
 from scrapy_biu import parse
+from training.corpora import samples
 from training.products import is_held_out, shops
 
 KEYS = {"price": Decimal, "sku": str, "availability": str, "brand": str.casefold}
@@ -37,6 +38,16 @@ def print_scores(pages: list[dict]) -> None:
         print(f"{tool:12}", *(f"{key} {f1(results[tool, key]):.3f}" for key in KEYS))
 
 
+def print_types(folder: Path, held_out: bool) -> None:
+    """On how many of WCXB's pages of each type a product is found."""
+    found = defaultdict(list)
+    for page in samples(folder):
+        if page.corpus == "WCXB" and (is_held_out(page.url) or not held_out):
+            found[page.page_type].append(parse(page.html, page.url or None).product() is not None)
+    for page_type, results in sorted(found.items()):
+        print(f"a product on {sum(results)} of {len(results)} pages of the type {page_type}")
+
+
 def print_times(pages: list[dict]) -> None:
     spent: Counter[str] = Counter()
     for tool in TOOLS.values():
@@ -54,10 +65,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shops", type=Path, help="the pages of Zyte's benchmark, as .jsonl.xz")
     parser.add_argument("--held-out", action="store_true", help="only that third of the hosts")
+    parser.add_argument("--folder", type=Path, help="with WCXB, whose pages have known types")
     arguments = parser.parse_args()
     pages = [p for p in shops(arguments.shops) if is_held_out(p["url"]) or not arguments.held_out]
     print_scores(pages)
     print_times(pages)
+    if arguments.folder:
+        print_types(arguments.folder, arguments.held_out)
 
 
 if __name__ == "__main__":

@@ -115,7 +115,7 @@ def _magic_html(folder: Path) -> Iterator[Sample]:
 
 
 def _more_pages(path: Path) -> Iterator[Sample]:
-    for page in _records(path):
+    for page in records(path):
         page_type = "forum" if page["set"] == "forums" else "article"
         url = page["url"] or _most_linked_host(page["html"])
         yield Sample(page["set"], page_type, url, page["text"], page["html"])
@@ -123,7 +123,7 @@ def _more_pages(path: Path) -> Iterator[Sample]:
 
 def _manuals(folder: Path) -> Iterator[Sample]:
     for name in ("manuals", "more-manuals"):
-        for page in _records(folder / f"{name}.jsonl.xz"):
+        for page in records(folder / f"{name}.jsonl.xz"):
             text, allowed = page["text"], page["allowed"]
             yield Sample(name, "documentation", page["site"], text, page["html"], allowed)
 
@@ -131,13 +131,13 @@ def _manuals(folder: Path) -> Iterator[Sample]:
 def _legal_documents(folder: Path) -> Iterator[Sample]:
     """One snapshot of each document. An id is the document's name and then its version."""
     seen = set()
-    for pair in _records(folder / "changes.jsonl.xz"):
+    for pair in records(folder / "changes.jsonl.xz"):
         if (name := pair["id"].rpartition(" ")[0]) not in seen:
             seen.add(name)
             yield Sample("legal", "legal", pair["site"], pair["text"], pair["new"], pair["text"])
 
 
-def _records(path: Path) -> Iterator[dict[str, Any]]:
+def records(path: Path) -> Iterator[dict[str, Any]]:
     """The objects of a compressed JSON Lines file, if it exists."""
     if path.exists():
         opener = gzip.open if path.suffix == ".gz" else lzma.open
