@@ -222,7 +222,8 @@ def test_sitemap_bombs_cost_little(tmp_path):
         run = biu_crawl(site.url(), "--limit=30", "-fbiu-documents", cwd=tmp_path)
     assert (run.returncode, paths(site, run.stdout)) == (0, ["/", "/a", "/b"])
     assert len(site.requests) <= 300
-    assert "limit of 100 sitemaps" in run.stderr
+    assert "100 sitemaps" in run.stderr
+    assert "150 requests for the pages in sitemaps" in run.stderr
 
 
 def test_a_start_url_that_fails_gets_one_line(site, tmp_path):

@@ -284,7 +284,8 @@ class SiteSpider(Spider):
         """Whether less than this share of the allowed requests is used."""
         most = share * REQUESTS_PER_PAGE * self.limit
         if self._progress.requests >= most:
-            self._reach_limit(f"{most:,.0f} requests")
+            purpose = " for the pages in sitemaps" if share < 1 else ""
+            self._reach_limit(f"{most:,.0f} requests{purpose}")
         return self._progress.requests < most
 
     def _count_request(self, request: Request) -> None:
