@@ -367,6 +367,9 @@ def test_microdata():
         ),
         ("<p><time datetime=2024-03-05>05/03/2024</time>", "2024-03-05", None),
         ("<aside><p>5 March 2024</aside>", "2024-03-05", None),
+        ("<p><time class=modified datetime=2024-05-01>May 1, 2024</time>", None, "2024-05-01"),
+        ("<p>2024-05-01 <i>|</i> <span class=date-modified>2024-05-09", "2024-05-01", "2024-05-09"),
+        ("<p class=modified>Published March 5, 2024", "2024-03-05", None),
         (
             "<p>This page was last modified on <time datetime=2024-05-01>Wednesday, May 1, 2024"
             "</time> @ <time datetime=2024-05-01>noon</time>",

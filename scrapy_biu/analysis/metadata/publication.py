@@ -62,6 +62,10 @@ class _Shown(NamedTuple):
         is_same = exact.startswith((self.iso, f"{year}-{day}-{month}"))
         return _Shown(exact, self.meaning) if is_same else self
 
+    def as_change(self, iso: str) -> "_Shown":
+        """As the date of a change, if it is this date and no label says what it is."""
+        return _Shown(iso, "modified") if self == (iso, "unlabelled") else self
+
 
 def publication_dates(
     data: Declarations, credits: Credits, url: str | None
@@ -139,6 +143,10 @@ def _near_dates(credit: Credit, language: str | None) -> list[_Shown]:
     text = credit.text.replace("\t", " ")
     dates = list(_dates_in(credit.before, text, language))
     for box, texts in credit.parts.items():
+        if dates and has_hint(box, "modified"):
+            inside = find_dates(" ".join(texts), language)
+            if len(inside) == 1:
+                dates = [each.as_change(inside[0].iso) for each in dates]
         value = box.element.attr("datetime")
         if not (exact := value and read_date(value, language)):
             continue
