@@ -303,4 +303,7 @@ def test_workers_need_no_temporary_files_and_run_inside_a_pool(site, tmp_path):
     with multiprocessing.get_context("forkserver").Pool(1) as pool:
         arguments = {"urls": site.urls, "set_up": set_up}
         result = pool.apply(crawl_here, (SetUpSpider, WORKERS, arguments))
+        # Leaving the block would send SIGTERM and wait, but Scrapy's handler swallows that signal.
+        pool.close()
+        pool.join()
     assert (texts(result.item["bius"]), result.problems) == (["a"], [])
