@@ -90,6 +90,8 @@ def _tree_with_whole_head(html: str) -> Element:
     """
     emptied, contents = _without_head_noscripts(html)
     root = _tree(emptied)
+    if not contents:
+        return root
     noscripts = select_each(root, ":root > head > noscript")
     if len(noscripts) < len(contents):  # the parser saw another head than we did
         return _tree(html)

@@ -18,7 +18,7 @@ from scrapy_biu.reading.meaning.survey import survey
 from scrapy_biu.reading.rules import Rules, select
 
 # Elements whose attributes give them another verdict than their tag's.
-_MAY_BE_HIDDEN = ("[hidden]", "[popover]", "dialog")
+_MAY_BE_HIDDEN = ("[hidden], [popover]", "dialog")
 _VARIANTS = ("math[display=block]", "input[type=hidden]", "link[rel~=stylesheet]")
 # Scripts and styles have rules of their own. Any other element that is never text counts as empty.
 _ALWAYS_EMPTY = tags.NEVER_TEXT - {"script", "style"}
