@@ -183,9 +183,22 @@ def test_the_last_page_may_have_one_card(beside):
 
 
 @pytest.mark.parametrize(
+    "pager",
+    [
+        "<div><a href=list-1.html>1</a> <a href=list-2.html>2</a> <b>3</b></div>",
+        "<ul><li><a href=list-1.html>1</a><li>…<li><b>9</b></ul>",
+    ],
+)
+def test_a_pager_without_a_name_also_shows_the_last_page(pager):
+    [entry] = parse(f"{INTRO}<ul>{CARD.format('Assam')}</ul>{pager}", URL).entries()
+    assert entry["title"] == "Assam tea"
+
+
+@pytest.mark.parametrize(
     ("before", "after"),
     [
         ("", ""),
+        ("", "<p>Reviews: <a href=/reviews>1</a>"),
         ("", "<nav class=pagination><b>1</b> <a href=?page=2>2</a></nav>"),
         ("<p>£9.00", LAST_PAGER),
         ("", "<p>A review.<p>Another.<p>A third.<p>More.<p>The last." + LAST_PAGER),

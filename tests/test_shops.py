@@ -112,6 +112,15 @@ def test_the_command_says_when_it_finds_no_row(tmp_path):
     assert run.stderr == "Found no entries on 1 page\nFound no product on 1 page\n"
 
 
+def test_a_later_page_of_a_list_without_entries_is_named(shop, tmp_path):
+    cards = "".join(CARD.format(n=n, name=name) for n, name in enumerate(NAMES[:4]))
+    shop["/tins"] = f"<h1>Tins</h1><ul>{cards}</ul><a href=/tins?page=2>Next</a>"
+    shop["/tins?page=2"] = "<h1>Tins</h1><p>Loading"
+    run = run_scrapy("biu", shop.url("/tins"), "--pages", 9, "-O", "a.csv:entries", cwd=tmp_path)
+    assert (run.returncode, len(read_csv(tmp_path / "a.csv"))) == (0, 4)
+    assert run.stderr == f"Found no entries on {shop.url('/tins?page=2')}, to which the list led\n"
+
+
 def test_pages_takes_no_files(tmp_path):
     (tmp_path / "a.html").write_text("<p>Tea")
     run = run_scrapy("biu", "a.html", "--pages", 2, cwd=tmp_path)

@@ -76,6 +76,11 @@ class Outputs(ExitStack):
                     self.without_rows.remove(to.format)
         sys.stdout.flush()
 
+    def misses_entries(self, page: Contents) -> bool:
+        """Whether a page has no entries, although some page before it had."""
+        content = page.content.get("entries")
+        return bool(content and not content["entries"] and "entries" not in self.without_rows)
+
     def write_changes(
         self, changes: Callable[[], Iterable[PageChanges]], reports_only: bool = False
     ) -> None:

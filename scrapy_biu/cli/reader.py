@@ -179,6 +179,8 @@ class ReadingSpider(Spider):
             if not self.reader.is_duplicate(outcome):
                 self.reader.has_failed |= bool(outcome.failures)
                 self.reader.write(page, outcome)
+                if page.earlier and self.reader.outputs.misses_entries(outcome):
+                    say(f"Found no entries on {page.name}, to which the list led")
             if following := self._next_page(page, outcome.content.get("next_url")):
                 self._in_flight.appendleft((following, self.reader.begin(following)))
         self.reader.progress.count_page(page.progress)

@@ -5,6 +5,7 @@ model both ranks the series and tells a list from an article. `training/series` 
 """
 
 import json
+import re
 from heapq import nlargest
 from math import log1p
 from operator import mul
@@ -29,6 +30,7 @@ _NETWORK = json.loads(WEIGHTS.read_bytes())
 _MOST_CANDIDATES = 16
 _SHORTEST_NOTICE = 30  # bytes
 _LINES_TO_THE_PAGER = 4  # such as "13 results" and "Previous"
+_COUNTS_ON = re.compile(r"\b1(?:\W+2\b|\W*(?:…|\.\.\.))")  # "1 | 2" or "1 … 8"
 _LANDMARKS = {"nav", "aside", "footer", "navigation", "complementary", "contentinfo"}
 
 
@@ -134,8 +136,12 @@ def _lone_card(evidence: Evidence) -> list[Run]:
 
 
 def _link_to_first_page(evidence: Evidence) -> int:
-    """The last line with a link "1", if that is in a pager. Otherwise 0."""
-    for number, line in reversed(list(enumerate(evidence.page.lines))):
+    """The last line with a link "1", if a name or the numbers after it show a pager. Else 0."""
+    lines = evidence.page.lines
+    for number, line in reversed(list(enumerate(lines))):
         if any(line.text[start:end] == "1" for _, start, end in line.links):
-            return number if is_within(evidence.owners[number], "pager") else 0
+            counts_on = _COUNTS_ON.search(
+                " ".join(each.text for each in lines[number : number + 2])
+            )
+            return number if counts_on or is_within(evidence.owners[number], "pager") else 0
     return 0
