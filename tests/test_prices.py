@@ -76,6 +76,9 @@ def test_amounts_and_signs(html, expected):
         ("£12.00 Ex Tax: £10.00", "price rate"),
         ("10,00 € HT 12,00 € TTC", "rate price"),
         ("10x de R$ 5,99", "rate"),
+        ("￥1299 ￥108.25×12期", "price rate"),
+        ("$30 or $10 x 3 months", "price rate"),
+        ("$10 x 3 tins", "price"),
         ("2,49 € (4,98 € / 1 kg)", "price rate"),
     ],
 )

@@ -91,6 +91,19 @@ def test_a_price_that_is_only_declared_has_no_xpath(offers, price):
     assert values(html, "price xpath") == [price, None]
 
 
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ("<h1>$50 Gift Card</h1><p>$45.00", ["45.00", None]),
+        ("<h1>100元代金券</h1><p>￥88", ["88", None]),
+        ("<h1>$50 Gift Card</h1><p>For any tea", ["50", None]),
+        ("<h1>Assam <b>$12.00</b></h1><p>Gift wrap $13.00", ["12.00", None]),
+    ],
+)
+def test_an_amount_in_the_name_yields_to_a_price_beside_it(html, expected):
+    assert values(f"{html}</p>{BUY}", "price regular_price") == expected
+
+
 def test_a_page_that_a_script_fills_in_has_what_it_declares():
     html = declared(offers={"price": "12", "priceCurrency": "EUR"}) + "<title>Assam</title><div>"
     assert values(html, "name price currency") == ["Assam", "12", "EUR"]

@@ -47,6 +47,7 @@ _SPACED_DOLLAR = re.compile(r"\b(US|AU|CA|C|NZ|HK|NT) \$")
 _TIMES = {"万": 10**4, "萬": 10**4, "만": 10**4, "亿": 10**8, "億": 10**8}
 _SPACED_OUT = re.compile(r"(?<=[一-鿿]) (?=[价價])")  # as in "定 价", to align labels
 _INSTALMENTS = re.compile(r"(?<!\w)\d\d? ?[x×](?: de| of)?$")
+_TIMES_A_COUNT = re.compile(r"[x×](?= ?\d)")  # as in "￥108×12期"
 _PUNCTUATION = " :：.*(（)）"
 
 
@@ -188,7 +189,7 @@ def _role(box: Box, before: str, after: str, is_first: bool) -> Role:
     if is_fee or is_signed or phrases("no_price_after").match(after):
         return "other"
     after = " ".join(after.split())
-    per = phrases("per").match(after)
+    per = phrases("per").match(after) or _TIMES_A_COUNT.match(after)
     is_measured = per and phrases("measure").match(after[per.end() :].lstrip(" 0123456789"))
     tax = phrases("before_tax").match(after.lstrip("(（"))
     is_net = (is_label and _ends_in("before_tax", before, 0)) or (

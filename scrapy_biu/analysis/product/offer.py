@@ -53,7 +53,7 @@ class Offer:
         self.lines, self.owners, self._embeds = page.lines, page.blocks.owners, page.reading.embeds
         self.declared = Declared(page.declarations, page.headline.text or "")
         self.margins = Margins(page)
-        self.top = self.margins.top
+        self.top, self._headline = self.margins.top, page.headline.lines
         self._near = range(max(0, self.top - _ABOVE), min(len(self.lines), self.top + _BELOW))
         embeds = (each for each in self._embeds if self._near.start <= each.line <= self._near.stop)
         self.embeds = [*islice(embeds, _MOST_EMBEDS)] if self.lines else []
@@ -68,11 +68,17 @@ class Offer:
         return [each for each in self._own if each.role != "other" and not self._yields(each)]
 
     def _yields(self, price: Price) -> bool:
-        """Whether it is a former price beside a lower one, or a rate beside a price."""
+        """Whether it is a former price beside a lower one, or a rate or a name beside a price."""
         near = self.beside(price)
+        if price.line in self._headline and self._is_in_name(price):
+            return any(each.role == "price" and each.line not in self._headline for each in near)
         if price.role == "rate":
             return any(each.role in ("price", "former") for each in near)
         return any(each.role == "price" and regular_price(each, [price]) for each in near)
+
+    def _is_in_name(self, price: Price) -> bool:
+        """Whether an amount shares its element with words, as in "$50 Gift Card"."""
+        return price.box is self.lines[price.line].pieces[0].box
 
     def beside(self, price: Price) -> list[Price]:
         """The product's amounts in the lines around a price, the nearest first."""
