@@ -18,6 +18,7 @@ def lines(html, **rules):
         ("2<span style=vertical-align:super>8</span>", "2⁸"),
         ("H<sub>2</sub>O, 1<sup>st</sup>, 20<span>24</span>", "H2O, 1st, 2024"),
         ("$14<sup>75</sup>, $14<sup><a href=#n>12</a></sup>", "$14.75, $14¹²"),
+        ("2<sup>31</sup> $9, 14<sup>75</sup> € 9", "2³¹ $9, 14.75 € 9"),
         ("<del>$12</del><ins><span>$</span>9</ins>", "$12 $9"),
         ("<sup>$</sup>14<sup>75</sup>, 14<sup>75</sup>", "$14.75, 14⁷⁵"),
         ("<span class=line-through>$49</span>$39 <s>$5</s>Save", "$49 $39 $5 Save"),

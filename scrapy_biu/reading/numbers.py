@@ -19,7 +19,8 @@ _SIGN = rf"(?:[{_CURRENCY}]|(?<![^\W\d])(?:EUR|USD|GBP|CHF|PLN|zł|Kč|[kK]r|[lL
 _ENDS_IN_WHOLE_NUMBER = re.compile(
     rf"(?:(?P<sign>{_SIGN})\s?|(?P<factor>[×·]\s?)|(?<![0-9.,]))[0-9]+(?:[,.'’\s][0-9]{{3}})*\Z"
 )
-_STARTS_WITH_SIGN = re.compile(rf"\s*{_SIGN}")
+# A sign that stands apart from this number and touches the next belongs to that one.
+_STARTS_WITH_SIGN = re.compile(rf"{_SIGN}|\s+{_SIGN}(?![0-9])")
 _CENTS = re.compile(rf"[0-9]{{2}}(\s*+{_SIGN}?\s*)")
 _DOTTED_THOUSANDS = re.compile(r"\.[0-9]{3}\Z")
 _OVER = re.compile(r"\s?[/⁄∕]\s?[0-9]")
