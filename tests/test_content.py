@@ -197,6 +197,26 @@ def test_the_links_to_the_neighbouring_articles_are_no_part_of_it():
     assert kept == ["Top", TEXT, "Next, rinse it."]
 
 
+ARROWS = "<td>[<a href=a title='Previous section'>&lt;</a>]<td>[<a href=b title=Next>&gt;</a>]"
+
+
+@pytest.mark.parametrize(
+    ("bar", "kept"),
+    [
+        ("<p>Next: <a href=b>Kettles</a>, Up: <a href=.>Tea</a> [<a href=i>Index</a>]</p>", []),
+        ("<p>上一节：<a href=a>茶壶</a> 下一节：<a href=b>茶杯</a></p>", []),
+        (f"<table><tr>{ARROWS}<td>[<a href=i>Index</a>]</table>", []),
+        (f"<div><table><tr>{ARROWS}</table><p><a href=c>Cups</a></div>", ["Cups"]),
+        ("<p>Next, top up <a href=b>the pot</a></p>", ["Next, top up the pot"]),
+        ("<p>Next: <a href=b>Kettles</a></p>", ["Next: Kettles"]),
+    ],
+)
+def test_a_bar_that_turns_a_manuals_pages_is_no_part_of_it(bar, kept):
+    html = f"<h1>Top</h1><p>{TEXT}</p>{bar}<p>Last"
+    chances = [YES] * len(layout_of(html).lines)
+    assert chosen(html, chances, page_type="reference", whole=True) == ["Top", TEXT, *kept, "Last"]
+
+
 def test_a_document_may_be_a_run_of_siblings():
     html = f"<p>{'Menu ' * 300}<p>{TEXT}<p>Odd<p>{TEXT}!<p>{'Footer ' * 300}"
     main, document = [NO, YES, NO, YES, NO], [MAYBE, YES, MAYBE, YES, MAYBE]

@@ -15,6 +15,7 @@ from scrapy_biu.analysis.label.arrays import (
 )
 from scrapy_biu.analysis.label.layout import Layout
 from scrapy_biu.analysis.label.network import WEIGHTS, Chances, Model
+from scrapy_biu.analysis.label.turning import turning_bars
 from scrapy_biu.analysis.phrases import names_neighbour
 from scrapy_biu.analysis.shared import Analysis
 from scrapy_biu.markup.class_names import hint_mask
@@ -60,6 +61,7 @@ def choose(layout: Layout, chances: Chances, whole: bool) -> Array:
     else:
         labels &= ~_disclaimers(layout, labels)
     unwanted = _menus(layout, main) | _neighbours(layout, labels | in_document, main)
+    unwanted |= turning_bars(layout, labels | in_document)
     # Posts quote each other, and clauses recur.
     if page_type["thread"] + page_type["reference"] < 0.5:
         unwanted |= _repeats(layout, labels)
