@@ -4,8 +4,9 @@ import json
 import numpy as np
 import pytest
 
+from scrapy_biu.analysis.label.choice import choose
 from scrapy_biu.analysis.label.layout import Layout
-from scrapy_biu.analysis.label.network import Model, log_odds
+from scrapy_biu.analysis.label.network import Chances, Model, log_odds
 from scrapy_biu.analysis.label.wording import Wording
 from scrapy_biu.analysis.shared import Analysis
 from tests.test_content import layout_of
@@ -81,6 +82,13 @@ def test_training_learns_what_the_references_say(tmp_path, monkeypatch):
     save_model(fit_model(examples), tmp_path / "weights.npz")
     chances = Model.load(tmp_path / "weights.npz").chances(layout_of(html))
     assert (chances.main > 0.5).tolist() == [False, True]
+
+
+def test_an_example_can_be_labelled_without_its_tree():
+    html = "<h1>Tea</h1><p>Rinse the pot<p>Next: <a href=b>Cups</a>, Up: <a href=.>Tea</a>"
+    example = next(read_examples(corpora.Sample("WCXB", "article", "", "Rinse the pot", html)))
+    chances = Chances(np.ones(3), np.ones(3), {"article": 1, "thread": 0, "reference": 0})
+    assert choose(example.layout, chances, whole=True).tolist() == [True, True, False]
 
 
 def test_a_short_line_of_a_document_weighs_more_than_its_words():

@@ -13,9 +13,9 @@ from scrapy_biu.analysis.label.arrays import (
     previous,
     running_total,
 )
+from scrapy_biu.analysis.label.directions import OTHER_WORDS
 from scrapy_biu.analysis.label.layout import Layout
 from scrapy_biu.analysis.label.network import WEIGHTS, Chances, Model
-from scrapy_biu.analysis.label.turning import turning_bars
 from scrapy_biu.analysis.phrases import names_neighbour
 from scrapy_biu.analysis.shared import Analysis
 from scrapy_biu.markup.class_names import hint_mask
@@ -28,6 +28,8 @@ _BREAK_EVEN = 0.3
 _INSIDE, _OUTSIDE = 0.05, 0.6
 _SURE = 0.9
 _FEWEST_IN_MENU = 3
+_LONGEST_BAR = 12  # lines
+_LINES_A_DIRECTION = 3  # "Top", "Contents" and "Index" often stand beside "Next"
 _SHORTEST_REPEAT = 60  # Shorter lines, such as "In stock", are meant to recur.
 _SHORTEST_SUMMARY = 50
 _FIRST_PARAGRAPHS = 3
@@ -61,7 +63,7 @@ def choose(layout: Layout, chances: Chances, whole: bool) -> Array:
     else:
         labels &= ~_disclaimers(layout, labels)
     unwanted = _menus(layout, main) | _neighbours(layout, labels | in_document, main)
-    unwanted |= turning_bars(layout, labels | in_document)
+    unwanted |= _navigation_bars(layout)
     # Posts quote each other, and clauses recur.
     if page_type["thread"] + page_type["reference"] < 0.5:
         unwanted |= _repeats(layout, labels)
@@ -132,6 +134,20 @@ def _menus(layout: Layout, chances: Array) -> Array:
     boxes, likely = layout.boxes, layout.boxes.total(chances * layout.size)
     is_menu = boxes.have("<nav>") & ~layout.box_has_headline & (likely < likely[0] / 2)
     return boxes.within(is_menu & (boxes.total(layout.plain) < layout.box_size / 2))
+
+
+def _navigation_bars(layout: Layout) -> Array:
+    """The small boxes of links that name two directions, such as next and up.
+
+    They stand between a manual's sections, so the network takes them for a part of it.
+    """
+    boxes = layout.boxes
+    named = boxes.total(np.maximum(layout.directions, 0))
+    is_bar = (named >= 2) & (boxes.total(layout.directions == OTHER_WORDS) == 0)
+    is_bar &= boxes.lines <= np.minimum(named * _LINES_A_DIRECTION, _LONGEST_BAR)
+    # A list that shares a box with a bar is no part of the bar.
+    is_bar[boxes.parent[is_bar]] = False
+    return boxes.within(is_bar & ~layout.box_has_headline)
 
 
 def _neighbours(layout: Layout, candidates: Array, chances: Array) -> Array:

@@ -5,12 +5,14 @@ import numpy as np
 from scrapy_biu.analysis.label.arrays import Array, last_where, numbered, paired
 from scrapy_biu.analysis.label.boxes import Boxes
 from scrapy_biu.analysis.label.characters import Characters
+from scrapy_biu.analysis.label.directions import OTHER_WORDS, count_directions
 from scrapy_biu.analysis.label.wording import Wording
 from scrapy_biu.analysis.shared import Analysis
 from scrapy_biu.model import Line
 
 KINDS = ("heading", "list_item", "cell", "code", "quote", "caption", "paragraph")
 _MAX_DECLARED = 300  # characters of the title and the description
+_MAX_BESIDE_LINKS = 40  # characters, such as those of "Next:" and "Previous:"
 _KIND_NUMBERS = {kind: number for number, kind in enumerate(KINDS)}
 _FILE_ENDINGS = (".pdf", ".doc", ".docx", ".xls", ".xlsx", ".ppt", ".pptx", ".wps", ".zip", ".rar")
 _MAX_ENTRY_LINES = 3  # With more lines in an item or a cell, a list or table lays out the page.
@@ -25,6 +27,7 @@ class Layout:
         size: The length of the line, in which a Chinese character counts for three.
         linked: The share of the line that is in links. `plain` is the size of the rest.
         prose: The plain size, counted in full for long lines and not at all for short ones.
+        directions: What `count_directions` says of a line that is little but links.
         copies: How many lines of the page have the same text.
         is_dated: The line is short, and has enough digits for a date.
         in_title, in_description: The share of the line that the page's metadata repeats.
@@ -60,6 +63,9 @@ class Layout:
         self.links_to_script = np.array([href[:11].lower() == "javascript:" for href in hrefs])
         self.plain = self.size * (1 - self.linked)
         self.prose = self.plain * np.clip((self.plain - 30) / 90, 0, 1)
+        self.directions = np.full(len(lines), OTHER_WORDS)
+        bare = np.flatnonzero((self.linked > 0) & (self.plain < _MAX_BESIDE_LINKS)).tolist()
+        self.directions[bare] = [count_directions(lines[number]) for number in bare]
         digits, prices = self.characters.count["digit"], self.characters.count["currency"]
         self.is_dated = (digits >= 3) & (prices == 0) & (self.size < 60)
         self.wording = Wording(texts)
