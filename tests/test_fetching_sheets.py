@@ -383,6 +383,11 @@ class Dropper:
         raise DropItem("all", log_level="DEBUG")
 
 
+# Scrapy 2.14 counts a page 0.1 s before its callback runs. With no delay, a fast machine gets 30
+# pages in that time, and the spider closes before any item exists.
+CLOSE_WITHOUT_ITEMS = {"CLOSESPIDER_PAGECOUNT_NO_ITEM": 30, "DOWNLOAD_DELAY": 0.02}
+
+
 def test_items_that_wait_count_as_items_for_closing_the_spider(home):
     def after_the_pages(handler):
         seen = 0
@@ -392,13 +397,12 @@ def test_items_that_wait_count_as_items_for_closing_the_spider(home):
 
     home.replies["/a.css"] = after_the_pages
     urls = [home.page("a.css", path=f"/{n}") for n in range(120)]
-    settings = {"BIU_WORKERS": 1, "CLOSESPIDER_PAGECOUNT_NO_ITEM": 30}
-    result = run(urls, settings)
+    result = run(urls, {**CLOSE_WITHOUT_ITEMS, "BIU_WORKERS": 1})
     assert (len(result.items), result.stats["finish_reason"]) == (120, "finished")
     assert len(run(urls, {"CLOSESPIDER_ITEMCOUNT": 10}).items) <= 2 * 10 + 2 * 16
 
 
 def test_items_that_wait_and_are_dropped_do_not_keep_the_spider_open(home):
     urls = [home.page(path=f"/{n}") for n in range(300)]
-    settings = {"CLOSESPIDER_PAGECOUNT_NO_ITEM": 30, "ITEM_PIPELINES": {Dropper: 200}}
+    settings = {**CLOSE_WITHOUT_ITEMS, "ITEM_PIPELINES": {Dropper: 200}}
     assert run(urls, settings).stats["finish_reason"] == "closespider_pagecount_no_item"
